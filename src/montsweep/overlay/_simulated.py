@@ -15,7 +15,8 @@ from montsweep.errors import InputError
 from montsweep.model.arguments import StoredArguments
 from montsweep.overlay._wrapper import TOP
 from montsweep.ports import m_axi, rig
-from montsweep.sim.model import build_model, member
+from montsweep.sim.model import build_model
+from montsweep.sim.translate import member
 
 _FIRST_BUFFER, _PAGE = 0x1000_0000, 4096
 

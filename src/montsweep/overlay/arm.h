@@ -16,7 +16,7 @@ static const int POLLS = 1 << 14;
 // Runs a cycle, and drops each VALID that met its READY. Returns whether the response came.
 __attribute__((noinline)) static bool tick(Board& top, uint32_t& read_data) {
   bool awready, wready, arready, response;
-  cycle<Top>(top, &PIN(aclk), [&] {
+  cycle<Top>(top, [&] {
     awready = PIN(awready), wready = PIN(wready), arready = PIN(arready);
     response = PIN(bvalid) || PIN(rvalid);
     read_data = PIN(rdata);

@@ -119,9 +119,9 @@ struct Memories : PartOf<Memory> {
 
   void answer_write(Run& run, Memory& memory) {
     Burst& burst = memory.writes[0];
-    *memory.bvalid = memory.writes.size() && memory.beats.size() >= burst.beats &&
-                     run.cycles + 1 >= std::max(burst.time, memory.beats[burst.beats - 1].time) + memory.latency &&
-                     !memory.stallers[4].waits(run);
+    const auto has_waited = [&](uint64_t since) { return run.cycles + 1 >= since + memory.latency; };
+    *memory.bvalid = memory.writes.size() && memory.beats.size() >= burst.beats && has_waited(burst.time) &&
+                     has_waited(memory.beats[burst.beats - 1].time) && !memory.stallers[4].waits(run);
     if (!*memory.bvalid) return;
     for (size_t k = 0; k < burst.beats; k++)
       store(run, memory, burst.element + k, memory.beats[k], k + 1 == burst.beats);

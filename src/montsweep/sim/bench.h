@@ -9,7 +9,7 @@ struct Port {
 
 struct Bench {
   Run run;
-  uint32_t *clock, *reset, *start, *done, *ready, *proceed;
+  uint32_t *reset, *start, *done, *ready, *proceed;
   Part* parts;
   Top* top;
   void (*on_cycle)();  // Sees the signals just before each rising edge.
@@ -42,7 +42,7 @@ static Outcome fail(Bench& bench, const char* fault) {
 __attribute__((noinline)) static Outcome tick(Bench& bench, bool busy, bool overlapped = false) {
   Run& run = bench.run;
   bool done, ready, proceed = !bench.proceed || (*bench.proceed = !bench.staller.waits(run));
-  bool changed = cycle(*bench.top, bench.clock, [&] {
+  bool changed = cycle(*bench.top, [&] {
     if (bench.on_cycle) bench.on_cycle();
     done = *bench.done, ready = *bench.ready;
     if (*bench.reset) return;

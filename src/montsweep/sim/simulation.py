@@ -17,9 +17,10 @@ from montsweep.model.arguments import StoredArguments
 from montsweep.model.design import Hardware
 from montsweep.model.interface import Argument
 from montsweep.ports.rig import HEADER, Rig
-from montsweep.sim.model import build_model, member
+from montsweep.sim.model import build_model
+from montsweep.sim.translate import member
 
-_CONTROL = {"clock": "ap_clk", "reset": "ap_rst", "start": "ap_start", "done": "ap_done", "ready": "ap_ready"}
+_CONTROL = {"reset": "ap_rst", "start": "ap_start", "done": "ap_done", "ready": "ap_ready"}
 _RUNNING, _DONE = 0, 1
 _SLICE = 100_000
 """The cycles after which a call comes back to Python, so that Ctrl-C is seen."""
@@ -42,13 +43,13 @@ class _Bench(ctypes.Structure):
         *_fields(c_char_p, "fault culprit"),
         ("at", c_uint64),
         *_fields(c_uint32, "noise stalls"),
-        *_fields(c_void_p, "clock reset start done ready proceed parts top on_cycle"),
+        *_fields(c_void_p, "reset start done ready proceed parts top on_cycle"),
         *_fields(c_uint32, "still was_done staller"),
     )
 
 
 def _widths(hardware: Hardware) -> dict[str, int]:
-    """The ports to wire up. Vitis gives a function with no registers no clock and no reset."""
+    """The ports to wire up. Vitis gives a function with no registers no reset."""
     widths = {name: 1 for name in _CONTROL.values() if any(name in text for text in hardware.verilog.values())}
     widths |= {"ap_continue": 1} if hardware.interface.chained else {}
     return widths | {x.name: x.width for argument in hardware.interface.arguments for x in ports.signals(argument)}
