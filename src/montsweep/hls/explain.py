@@ -12,7 +12,7 @@ from montsweep.hls.schedule.problem import Schedule, Schedules
 from montsweep.hls.schedule.timing import Timing
 from montsweep.hls.verilog.module import title
 
-_USUAL_TRIPS = 16  # Stands in for a run-time bound when loops are ranked.
+_USUAL_TRIPS = 64  # Stands in for a run-time bound when loops are ranked.
 _LISTED = 8
 
 

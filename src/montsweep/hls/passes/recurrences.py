@@ -22,15 +22,21 @@ class Recurrences:
         for value in reversed(self.values):
             for source in self.sources.get(value, value.args):
                 self.feeds[source] |= self.feeds[value]
+        self._follow()
+        self.reads_directly = dict(self.reads)
+        """Those that it depends on within one iteration."""
         while self._spread(loop):
             pass
+
+    def _follow(self) -> None:
+        for value in self.values:
+            for source in self.sources.get(value, value.args):
+                self.reads[value] |= self.reads[source]
 
     def _spread(self, loop: Loop) -> bool:
         """Follows one more iteration, and says whether that found anything."""
         before = sum(self.reads.values())
-        for value in self.values:
-            for source in self.sources.get(value, value.args):
-                self.reads[value] |= self.reads[source]
+        self._follow()
         for each in loop.carried:
             self.reads[each.current] |= self.reads[each.next]
         return sum(self.reads.values()) != before
@@ -38,3 +44,7 @@ class Recurrences:
     def is_late(self, term: Value, total: Value) -> bool:
         """Whether `total` feeds `term` in a later iteration."""
         return bool(self.reads[term] & self.feeds[total])
+
+    def lateness(self, term: Value, total: Value) -> int:
+        """2 if `total` feeds `term` in the very next iteration, 1 if in a later one, and 0 if never."""
+        return self.is_late(term, total) + bool(self.reads_directly.get(term, 0) & self.feeds[total])

@@ -59,8 +59,10 @@ def _selected(adder: Adder, a: Value, b: Value, width: int, size: int, name: str
     x = concat((2 * k, concat([(0, bits(each, size, 1)), (1, ONE)])) for k, each in enumerate(without[:-1]))
     y = concat((2 * k, bits(each, size, 1)) for k, each in enumerate(with_[:-1]))
     no_carries = named(ops.add(x, y, 2 * len(starts)), "no_carry")
-    pieces = [(0, bits(without[0], 0, size))]
-    for k, at in enumerate(starts[1:], 1):
+    # The first carry needs no chain. Synthesis would find that too, and give its bit loads that the plan has not seen.
+    second = ops.select(bits(without[0], size, 1), bits(with_[1], 0, size), bits(without[1], 0, size))
+    pieces = [(0, bits(without[0], 0, size)), (size, named(second, name))]
+    for k, at in enumerate(starts[2:], 2):
         chosen = ops.select(bits(no_carries, 2 * k - 1, 1), bits(without[k], 0, size), bits(with_[k], 0, size))
         pieces.append((at, named(chosen, name)))
     return concat(pieces)

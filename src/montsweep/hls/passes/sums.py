@@ -52,7 +52,7 @@ class _Builder(Rewriter):
                 self.times[each] = delays.RAM_READ * (each in self.loaded)
         if self.depths[term] < self.depths[root]:
             return -delays.DSP_PRODUCT
-        return self.times[term] + tiles.LATE * bool(self.recurrences and self.recurrences.is_late(term, root))
+        return self.times[term] + tiles.LATE * (self.recurrences.lateness(term, root) if self.recurrences else 0)
 
     def operation(self, value: Value, args: list[Value]) -> Value:
         if value.op not in _ARITHMETIC:

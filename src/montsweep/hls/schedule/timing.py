@@ -23,6 +23,7 @@ from montsweep.hls.schedule.taps import Tap, Wiring
 from montsweep.hls.values import ZERO, Value
 
 _DSP = "DSP48E1"
+_COUNTER_BITS = 16
 _NEVER = 0  # When a constant arrives.
 
 
@@ -240,6 +241,8 @@ def _latest_driver(value: Value, bits: list[luts.Bit], nets_ps: list[int]) -> in
 def _kind(op: Op) -> str:
     if op.access:
         return f"{op.kind} {place_of(op).bank.array.name}"
+    if op.result and op.result.op in ("add", "sub", "select") and op.result.width <= _COUNTER_BITS:
+        return f"narrow {op.result.op}"  # A margin that wide data needs should not slow a loop's own control.
     return op.result.op if op.result else op.kind
 
 
