@@ -3,8 +3,10 @@
 
 class Host:
     def __init__(self, device, knobs):
-        self.device = device
+        self.device, self.knobs = device, knobs
 
     def modmul(self, a, b, n):
-        self.device.call(a=a, b=b, n=n)
-        return self.device.read("return")[0]
+        # The carry-save design needs the top bit of n set.
+        shift = self.knobs["operand_bits"] - n.bit_length() if self.knobs["carry_save"] else 0
+        self.device.call(a=a << shift, b=b, n=n << shift)
+        return self.device.read("return")[0] >> shift
