@@ -16,7 +16,7 @@ from pathlib import Path
 import msgspec
 
 from montsweep.check.judge import NativeJudge
-from montsweep.check.runner import operand_names
+from montsweep.check.runner import named_operands
 from montsweep.check.survey import cases_wanted, survey
 from montsweep.cxx import clang
 from montsweep.errors import BuildError, WrongResult
@@ -88,7 +88,7 @@ def verdict(point):
     cases = operation(name).hard_cases(judge.runner.host, point.knobs, random.Random(2), ())
     try:
         for operands in itertools.islice(cases, 5 * cases_wanted()):
-            judge.run(Vector(dict(zip(operand_names(name), operands, strict=True))))
+            judge.run(Vector(named_operands(name, operands)))
     except WrongResult:
         return "MISSED"
     return "probably harmless"

@@ -27,10 +27,20 @@ class Product(Wide):
 
 
 class Power(Wide):
-    def modexp(self, x, e, n):
+    def power(self, x, e, n, bits, public_bits):
         window = self.knobs["window"]
-        self.device.write("e", to_words(e, window, -(-self.bits // window))[::-1])
+        self.device.write("e", to_words(e, window, -(-bits // window))[::-1])
+        self.device.write("public_bits", [public_bits])
         return self.run("y", x=x, n=n, r_squared=self.R**2 % n)
+
+    def modexp(self, x, e, n):
+        return self.power(x, e, n, self.bits, public_bits=0)
+
+    def modexp_public(self, x, e, n):
+        bits, window = max(e.bit_length(), 1), self.knobs["window"]
+        if bits + e.bit_count() > (1 << window) + self.bits + self.bits // window:  # Windows take fewer products.
+            return self.modexp(x, e, n)
+        return self.power(x, e << -bits % window, n, bits, public_bits=bits)
 
 
 def Host(device, knobs):

@@ -39,6 +39,16 @@ def test_figures_worked_by_hand(round_workload):
     assert view["loses_to_arm"][4:].isna().all()
 
 
+def test_a_whole_private_operation_is_one_call_and_makes_no_keys(round_workload):
+    points = pd.DataFrame(
+        {"operation": "rsa_private", "operand_bits": [2048, 1024], "latency_us": 490, "bus_words": 100}
+    )
+    whole, short = system_view(points, bus_ns=100).itertuples()
+    assert (whole.rsa_private_ms, whole.arm_us, short.arm_us) == (0.5, 50_000, 50_000 / 8)
+    assert whole.decrypt_gain == pytest.approx(62.5 / (2.5 + 0.5))
+    assert pd.isna([whole.keygen_gain, short.rsa_private_ms]).all()
+
+
 def test_a_free_product_gains_what_amdahl_allows():
     free = POINTS[:1].assign(latency_us=0)
     assert system_view(free, 0, loop_share=0.95)["keygen_gain"][0] == pytest.approx(20)

@@ -5,9 +5,13 @@ import types
 
 import pytest
 
+from montsweep.backends import load_backend
+from montsweep.check.runner import Meter
 from montsweep.errors import InputError, WrongResult
-from montsweep.operations import modexp
+from montsweep.kernel import load_kernel
+from montsweep.operations import load_host, modexp
 from montsweep.operations.modular import striped
+from montsweep.sim.simulation import Simulation
 from tests.kernels.devices import check_natively, check_verilog, edited, native
 
 
@@ -84,7 +88,10 @@ def test_an_exponentiation_takes_constant_time_and_a_window_shortens_it():
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("program.advance(e);", "program.advance(e); if (i > kPowers && program.right == 0) program.advance(e), i++;"),
+        (
+            "squarings_due = kWindowBits;",
+            "squarings_due = kWindowBits; if (digit == 0 && window < kWindows) return squarings_due--, kResult;",
+        ),
         ("reduce:", "  if (!is_n) return;\nreduce:"),
     ],
     ids=["skips windows of zeros", "reduces only when it must"],
@@ -92,6 +99,36 @@ def test_an_exponentiation_takes_constant_time_and_a_window_shortens_it():
 def test_a_right_answer_in_a_time_that_depends_on_the_data_is_wrong(old, new):
     with pytest.raises(WrongResult, match=r"not constant-time: \d+ cycles for modexp\(x="):
         check_verilog(edited("modexp", old, new), operand_bits=64)
+
+
+def test_a_public_exponent_costs_only_its_length():
+    point = load_kernel("modexp").point(operand_bits=256)
+    hardware, n = load_backend().build(point), 2**256 - 189
+    meter = Meter(Simulation(hardware), hardware.interface.parameters)
+    host = load_host(point.kernel.host_source, meter, point.knobs)
+    assert host.modexp(3, 65537, n) == host.modexp_public(3, 65537, n) == pow(3, 65537, n)
+    assert host.modexp_public(3, n, n) == pow(3, n, n)
+    secret, short, long = meter.cycles
+    assert short < secret / 12
+    assert long == secret
+
+
+@pytest.mark.parametrize(("operand_bits", "lookahead"), [(64, 1), (100, 6), (1024, 3), (2048, 2)])
+def test_orups_results_can_be_multiplied_again(operand_bits, lookahead):
+    _, device, host = native("orup", operand_bits=operand_bits, lookahead=lookahead)
+    rng = random.Random(1)
+    for n in (3, host.limit - 1, striped(host.limit, 16, rng) | 1):
+        bound = 2 * n * host.low
+        for a, b in [(bound - 1, bound - 1), *((striped(bound, 24, rng), striped(bound, 16, rng)) for _ in range(8))]:
+            device.call(a=a, b=b, inverse=pow(host.low, -1, n))
+            (t,) = device.read("return")
+            assert t < bound and (t * host.R - a * b) % n == 0
+
+
+def test_orups_verilog_takes_a_digit_a_cycle_on_a_fast_clock():
+    checked, ii = check_verilog("orup", operand_bits=128, clock_ns=4.4)
+    assert ii == 1
+    assert checked.cycles < 128 // 16 + 20
 
 
 @pytest.mark.parametrize("bits", [8, 64, 521])

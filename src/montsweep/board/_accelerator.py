@@ -15,7 +15,7 @@ from montsweep.board import _zynq as zynq
 from montsweep.board._bus import BusDevice
 from montsweep.board._manifest import HOST, Manifest, read_manifest
 from montsweep.errors import InputError
-from montsweep.operations import load_host, operation, operation_names
+from montsweep.operations import load_host, operation, operation_names, perform
 from montsweep.operations.arithmetic import Arithmetic
 
 _TIMEOUT_S, _SIMULATED_TIMEOUT_S = 10.0, 600.0
@@ -76,7 +76,7 @@ class Accelerator(BusDevice, Arithmetic):
 
     def _run(self, name: str, *operands: Any) -> Any:
         self._validate(name, *operands)
-        return getattr(self.host, name)(*(int(x) if isinstance(x, numbers.Integral) else x for x in operands))
+        return perform(name, self.host, *(int(x) if isinstance(x, numbers.Integral) else x for x in operands))
 
     def _validate(self, name: str, *operands: Any) -> None:
         if name not in self._operations:

@@ -10,13 +10,13 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from montsweep.board._accelerator import Accelerator, load
 from montsweep.board._manifest import CASES, VECTORS, read_manifest
 from montsweep.errors import WrongResult
 from montsweep.model.interface import RETURN
-from montsweep.operations import CASES_SEED, call, operation
+from montsweep.operations import CASES_SEED, call, is_counted, operation, prepare
 from montsweep.operations.arithmetic import worth_timing
 from montsweep.operations.stored import from_stored
 
@@ -27,8 +27,12 @@ _HARD_CASES, _HARD_CYCLES, _CYCLES_A_WORD = 200, 2_000_000, 16
 """The further cases end at that many, or when they and their bus words have taken that many cycles."""
 _TIMING_S, _REPEATS = 0.2, 25
 
-Case = tuple[Callable[[], Any], Any]
-"""What runs it, and the right answer."""
+
+class Case(NamedTuple):
+    run: Callable[[], Any]
+    expected: Any
+    prepare: Callable[[], None] = lambda: None
+    is_counted: bool = True
 
 
 def _median_us(run: Callable[[], object]) -> float:
@@ -45,7 +49,8 @@ def _recorded_cases(acc: Accelerator, folder: Path, counted: bool) -> Iterator[C
     vectors = json.loads((folder / VECTORS).read_bytes())
     for vector in (each for each in vectors if each.get("counted", True) == counted):
         arguments = {name: values for name, values in vector["before"].items() if name != RETURN}
-        yield partial(host.call, arguments), {p.name: vector["after"][p.name] for p in acc.parameters if p.writable}
+        expected = {p.name: vector["after"][p.name] for p in acc.parameters if p.writable}
+        yield Case(partial(host.call, arguments), expected)
 
 
 def _sweep_operands(acc: Accelerator, folder: Path) -> list[tuple[Any, ...]]:
@@ -56,7 +61,9 @@ def _sweep_operands(acc: Accelerator, folder: Path) -> list[tuple[Any, ...]]:
 
 
 def _case(acc: Accelerator, operands: tuple[Any, ...]) -> Case:
-    return partial(getattr(acc, acc.operation), *operands), operation(acc.operation).reference(acc.host, *operands)
+    name = acc.operation
+    run, expected = partial(getattr(acc, name), *operands), operation(name).reference(acc.host, *operands)
+    return Case(run, expected, partial(prepare, name, acc.host, *operands), is_counted(name, *operands))
 
 
 def _hard_cases(acc: Accelerator, counts: dict[str, int]) -> list[Case]:
@@ -68,11 +75,13 @@ def _hard_cases(acc: Accelerator, counts: dict[str, int]) -> list[Case]:
 def _check(acc: Accelerator, cases: list[Case], first: int = 1) -> dict[str, int]:
     """The worst counts of any one case, as in points.csv."""
     worst = dict.fromkeys(_COMPARED, 0)
-    for number, (run, expected) in enumerate(cases, start=first):
+    for number, (run, expected, prepare_for_it, counts) in enumerate(cases, start=first):
+        prepare_for_it()
         before = {name: getattr(acc, name) for name in worst}
         if (result := run()) != expected:
             raise WrongResult(f"{acc.operation}, case {number}, gave {result!r:.400} and not {expected!r:.400}")
-        worst = {name: max(count, getattr(acc, name) - before[name]) for name, count in worst.items()}
+        if counts:
+            worst = {name: max(count, getattr(acc, name) - before[name]) for name, count in worst.items()}
     return worst
 
 
@@ -108,7 +117,7 @@ def selftest(folder: Path, simulate: bool = False) -> dict[str, Any]:
         "sweep_cycles": manifest.sweep.get("cycles"),
         "fabric_us": round(counts["cycles"] * acc.clock_ns / 1000, 4),
         "bus_ns": round(1000 * _median_us(partial(acc.probe, _PROBE_WORDS)) / _PROBE_WORDS, 1),
-        "operation_us": _median_us(cases[0][0]),
+        "operation_us": _median_us(cases[0].run),
     }
     if acc.host:
         figures |= {f"{name}_us": _median_us(run) for name, run in worth_timing(acc, operands[0]).items()}

@@ -4,7 +4,8 @@
     signature = rsa.sign(acc, key, b"message")
 
 `acc` is a loaded overlay, or None for the processor alone. Key generation and the private operation work modulo the
-primes, so they need an accelerator of half the key's size; the public operation needs one of its whole size.
+primes, so they need an accelerator of half the key's size; the public operation needs one of its whole size. An overlay
+of `rsa_private` does the whole private operation, and leaves the rest to the processor.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from montsweep.board._accelerator import Accelerator
-from montsweep.errors import InputError
+from montsweep.errors import InputError, WrongResult
 from montsweep.operations.arithmetic import integer
 
 __all__ = [
@@ -55,8 +56,10 @@ class PrivateKey(PublicKey):
         return PublicKey(self.n, self.e)
 
 
-def _modexp(acc: Accelerator | None, x: int, e: int, n: int) -> int:
-    return pow(x, e, n) if acc is None else acc.modexp(x, e, n)
+def _modexp(acc: Accelerator | None, x: int, e: int, n: int, public: bool = False) -> int:
+    if acc is None or (acc.operation == "rsa_private" and not hasattr(acc.host, "modexp")):
+        return pow(x, e, n)
+    return acc.modexp(x, e, n, public)
 
 
 def is_probable_prime(acc: Accelerator | None, n: int, rounds: int = 50, rng: random.Random | None = None) -> bool:
@@ -110,7 +113,7 @@ def _residue(x: int, key: PublicKey) -> int:
 
 def public_operation(acc: Accelerator | None, key: PublicKey, x: int) -> int:
     """x to the power e, mod n, with no padding."""
-    return _modexp(acc, _residue(x, key), key.e, key.n)
+    return _modexp(acc, _residue(x, key), key.e, key.n, public=True)
 
 
 def private_operation(acc: Accelerator | None, key: PrivateKey, x: int) -> int:
@@ -118,6 +121,10 @@ def private_operation(acc: Accelerator | None, key: PrivateKey, x: int) -> int:
     if not isinstance(key, PrivateKey):
         raise InputError("the private operation needs a private key")
     x = _residue(x, key)
+    if acc is not None and hasattr(acc, "rsa_private"):
+        if (y := acc.rsa_private(x, key.d, key.p, key.q, key.e)) is None:
+            raise WrongResult(f"{acc.point} held its result back: the key is inconsistent, or a fault has struck")
+        return int(y)
     mod_p, mod_q = (_modexp(acc, x % prime, key.d % (prime - 1), prime) for prime in (key.p, key.q))
     return mod_q + key.q * ((mod_p - mod_q) * pow(key.q, -1, key.p) % key.p)
 

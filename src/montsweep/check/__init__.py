@@ -6,7 +6,7 @@ survey.py tries the C++ on thousands of cases and picks some. Here a device runs
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from montsweep.check.failure import Failure, show_case
 from montsweep.check.judge import HardwareJudge
@@ -18,7 +18,7 @@ from montsweep.device import Device
 from montsweep.kernel import Point
 from montsweep.kernel.truth import Vector
 from montsweep.model.interface import Parameter
-from montsweep.operations import operation
+from montsweep.operations import is_counted, operation
 from montsweep.sim.simulation import Simulation
 
 
@@ -48,14 +48,13 @@ class Call:
 
     before: dict[str, list[int]]
     after: dict[str, list[int]]
+    counted: bool = True
+    """Whether a point's figures include it. Loading a key, say, they do not."""
 
 
 class _Recorder(Meter):
     def __init__(self, device: NativeDevice) -> None:
         super().__init__(device, device.parameters)
-
-    def clear(self) -> None:
-        super().clear()
         self.calls: list[Call] = []
 
     def call(self, /, **scalars: int) -> int:
@@ -74,16 +73,20 @@ def check(point: Point, device: Device, parameters: Sequence[Parameter], only: S
     """
     point = with_depths(point)
     found = survey_of(point, only) if only else survey(point)
-    judge, cycles, words = HardwareJudge(point, device, parameters), [], []
-    for given, answer in found.cases:
+    judge, name = HardwareJudge(point, device, parameters), point.kernel.operation
+    has_figures = [is_counted(name, *given.values()) for given, _ in found.cases]
+    counted, cycles, words = [], [], []
+    for (given, answer), counts in zip(found.cases, has_figures, strict=True):
         meter = judge.run(given, answer)
-        cycles.append(meter.cycles)
-        words.append(meter.bus_words)
+        if counts or not any(has_figures):
+            counted.append(Vector(given))
+            cycles.append(meter.cycles)
+            words.append(meter.bus_words)
     if found.bench_calls:  # They are the work that the user has in mind, and what co-simulation would count.
         cycles, words = cycles[: found.bench_calls], words[: found.bench_calls]
     totals = list(map(sum, cycles))
-    if operation(point.kernel.operation).constant_time and min(totals) != max(totals):
-        fastest, slowest = (judge.cases[totals.index(extreme(totals))] for extreme in (min, max))
+    if operation(name).constant_time and any(has_figures) and min(totals) != max(totals):
+        fastest, slowest = (counted[totals.index(extreme(totals))] for extreme in (min, max))
         shown = show_case(point, fastest.given)
         fault = f"it is not constant-time: {min(totals)} cycles for {shown}, but {max(totals)}"
         raise Failure(point, "the hardware", fault, [fastest, slowest])
@@ -106,14 +109,19 @@ def check(point: Point, device: Device, parameters: Sequence[Parameter], only: S
 def record(point: Point, operations: int | None = None) -> list[list[Call]]:
     """For each of the first `operations` cases of `check`, or for all, the calls that it makes of the native build.
 
-    They are in order, from the first value of every static variable. Raises WrongResult as `check` does.
+    They are in order, from the first value of every static variable. Calls that prepare for a case have a list of their
+    own. Raises WrongResult as `check` does.
     """
     point = with_depths(point)
     recorder = _Recorder(NativeDevice(point.design()))
     runner, recorded = Runner(point, recorder), []
     for given, _ in survey(point).cases[:operations]:
+        recorder.calls = []
         runner.run(given)
-        recorded.append(recorder.calls)
+        prepared = len(recorder.calls) - len(recorder.cycles)
+        counted = is_counted(point.kernel.operation, *given.values())
+        recorded += [[replace(call, counted=False) for call in recorder.calls[:prepared]]] * bool(prepared)
+        recorded.append([replace(call, counted=counted) for call in recorder.calls[prepared:]])
     return recorded
 
 

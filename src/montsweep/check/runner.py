@@ -9,7 +9,7 @@ from montsweep.errors import BuildError
 from montsweep.kernel import Point
 from montsweep.model.interface import Parameter
 from montsweep.model.transfers import CALL_WORDS, bus_words
-from montsweep.operations import Host, call, host_faults, load_host, operation
+from montsweep.operations import Host, call, host_faults, load_host, operation, perform, prepare
 
 RESULT = "result"
 """The name of an operation's answer."""
@@ -54,8 +54,13 @@ class Meter:
         return self.cycles[-1]
 
 
-def operand_names(name: str) -> list[str]:
-    return list(inspect.signature(operation(name).reference).parameters)[1:]
+def operand_names(name: str, optional: bool = True) -> list[str]:
+    _, *operands = inspect.signature(operation(name).reference).parameters.values()
+    return [each.name for each in operands if optional or each.default is each.empty]
+
+
+def named_operands(name: str, operands: Sequence[Any]) -> Values:
+    return dict(zip(operand_names(name)[: len(operands)], operands, strict=True))
 
 
 class Runner:
@@ -75,4 +80,6 @@ class Runner:
         if self._name == "call":
             return dict(self.host.call(given))
         with host_faults():
-            return {RESULT: getattr(self.host, self._name)(*given.values())}
+            prepare(self._name, self.host, *given.values())
+            self.meter.clear()
+            return {RESULT: perform(self._name, self.host, *given.values())}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from montsweep.check.failure import Failure
 from montsweep.check.judge import NativeJudge, Run
 from montsweep.check.ranges import LONGEST_CALL, Ranges
-from montsweep.check.runner import Values, operand_names
+from montsweep.check.runner import Values, named_operands
 from montsweep.check.steering import Steering
 from montsweep.cxx.device import TooLong
 from montsweep.kernel import Point
@@ -26,10 +26,9 @@ class OperationTrials:
     def __init__(self, point: Point) -> None:
         self.judge, self._rng = NativeJudge(point, strict=False), random.Random(CASES_SEED)
         self._point, self._operation = point, operation(point.kernel.operation)
-        self._names = operand_names(point.kernel.operation)
 
     def _run(self, operands: tuple[object, ...]) -> Run:
-        return self.judge.run(Vector(dict(zip(self._names, operands, strict=True))))
+        return self.judge.run(Vector(named_operands(self._point.kernel.operation, operands)))
 
     def first(self) -> Iterator[Run]:
         """The few cases that every device gets."""

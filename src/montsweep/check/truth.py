@@ -125,10 +125,10 @@ def _checked(parameter: Parameter, value: Any) -> list[int]:
 
 
 def _operation(point: Point, vector: Vector, host: Host) -> Vector:
-    names = operand_names(point.kernel.operation)
-    if set(vector.given) != set(names):
-        raise InputError(f"given must hold {', '.join(names)}")
+    names, needed = (operand_names(point.kernel.operation, optional) for optional in (True, False))
+    if not set(needed) <= set(vector.given) <= set(names):
+        raise InputError(f"given must hold {', '.join(needed)}")
     _require_names(vector.expect, [RESULT], "output")
-    given = {name: from_stored(vector.given[name]) for name in names}
+    given = {name: from_stored(vector.given[name]) for name in names if name in vector.given}
     operation(point.kernel.operation).validate(host, point.knobs, *given.values())
     return Vector(given, {name: from_stored(value) for name, value in vector.expect.items()})

@@ -31,8 +31,10 @@ Host = Any
 
 
 class Operation(Protocol):
+    """A module may also have a function `prepare`, `perform` or `is_counted`, which those below then call."""
+
     constant_time: bool
-    """Whether every case must take the same number of cycles."""
+    """Whether every case that is counted must take the same number of cycles."""
 
     def cases(self, host: Host, knobs: Knobs, rng: random.Random) -> Iterable[tuple[Any, ...]]:
         """The few operands that every device is checked with: edge cases and random ones."""
@@ -59,6 +61,24 @@ def operation(name: str) -> Operation:
     if name not in operation_names():
         raise InputError(f"unknown operation {name!r}; choose from {', '.join(operation_names())}")
     return cast(Operation, sys.modules[f"{__name__}.{name}"])
+
+
+def prepare(name: str, host: Host, *operands: Any) -> None:
+    """Does what a host does once for many operations, such as loading a key. It counts towards no figure."""
+    if own := getattr(operation(name), "prepare", None):
+        own(host, *operands)
+
+
+def perform(name: str, host: Host, *operands: Any) -> Any:
+    """Runs the host's method of the operation's name, unless the operation chooses another for these operands."""
+    own = getattr(operation(name), "perform", None)
+    return own(host, *operands) if own else getattr(host, name)(*operands)
+
+
+def is_counted(name: str, *operands: Any) -> bool:
+    """Whether a point's figures include this case. The others are only checked."""
+    own = getattr(operation(name), "is_counted", None)
+    return not own or bool(own(*operands))
 
 
 @contextmanager

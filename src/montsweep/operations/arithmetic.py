@@ -68,11 +68,14 @@ class Arithmetic(abc.ABC):
             return int(self._run("modmul", a, b, n))
         return self.montmul(self.montmul(a, b, n), self.R**2 % int(n), n)
 
-    def modexp(self, x: int, e: int, n: int) -> int:
-        """x to the power e, mod n, for odd n and x < n. A kernel that only multiplies is driven from here."""
+    def modexp(self, x: int, e: int, n: int, public: bool = False) -> int:
+        """x to the power e, mod n, for odd n and x < n. A kernel that only multiplies is driven from here.
+
+        If e is `public`, a kernel for modexp may take less time for a shorter one.
+        """
         product = next((name for name in _PRODUCTS if name in self._operations), None)
         if "modexp" in self._operations or not product:
-            return int(self._run("modexp", x, e, n))
+            return int(self._run("modexp", x, e, n, public))
         x, e, n = integer("x", x), integer("e", e), integer("n", n)
         if e < 0:
             raise InputError("e must not be negative")
@@ -96,10 +99,10 @@ def worth_timing(driver: Arithmetic, operands: tuple[Any, ...]) -> dict[str, Cal
         "arm_operation": partial(operation(driver.operation).reference, driver.host, *operands)
     }
     if driver.operation in (*_PRODUCTS, "modexp"):
-        x, y, n = operands
+        x, y, n = operands[:3]
         if driver.operation in _PRODUCTS:
             runs["arm_operation"] = lambda: x * y % n
-        runs["public"] = partial(driver.modexp, x, _PUBLIC_EXPONENT, n)
+        runs["public"] = partial(driver.modexp, x, _PUBLIC_EXPONENT, n, public=True)
         runs["arm_public"] = partial(pow, x, _PUBLIC_EXPONENT, n)
         if runs["public"]() != runs["arm_public"]():
             raise WrongResult(f"modexp({x:#x}, {_PUBLIC_EXPONENT}, {n:#x}) is wrong")

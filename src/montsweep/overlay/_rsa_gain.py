@@ -28,7 +28,7 @@ def system_view(
     """Adds these estimates to a table of points, empty where they do not apply:
 
     - `bus_us` and `system_us`: one operation's transfers, and those plus `latency_us`.
-    - `arm_us` and `loses_to_arm`: the ARM's time for the same product or exponentiation, and whether that is less.
+    - `arm_us` and `loses_to_arm`: the ARM's time for the same operation, and whether that is less.
     - `rsa_private_ms`: fabric and bus for both halves of an RSA-2048 private operation.
     - `keygen_gain` and `decrypt_gain`: how many times faster RSA-2048 gets, with what stays on the ARM.
 
@@ -41,23 +41,25 @@ def system_view(
     given = df.reindex(columns=["latency_us", "bus_words", "operand_bits"]).apply(pd.to_numeric, errors="coerce")
     operation = df.reindex(columns=["operation"])["operation"]
     is_product, is_power = operation.isin(["montmul", "modmul"]), operation.isin(["modexp"])
+    is_private = operation.isin(["rsa_private"])
     bus_us = given["bus_words"] * bus_ns / 1000
     system_us = given["latency_us"] + bus_us
 
-    size, decrypt = given["operand_bits"] / _PRIME_BITS, WORKLOAD["decrypt"]
-    products_per_power = size * decrypt["products"] / decrypt["exponentiations"]
-    arm_us = (arm_product_us * size**2 * products_per_power.where(is_power, 1)).where(is_product | is_power)
-    arm_us = arm_us.where(system_us.notna())
+    size, decrypt = given["operand_bits"] / _PRIME_BITS / (1 + is_private), WORKLOAD["decrypt"]
+    products = size * decrypt["products"] / np.where(is_private, 1, decrypt["exponentiations"])
+    arm_us = arm_product_us * size**2 * products.where(~is_product, 1)
+    arm_us = arm_us.where((is_product | is_power | is_private) & system_us.notna())
 
     gains, offloaded_us = {}, {}
     for job in ("keygen", "decrypt"):
         work = WORKLOAD[job]
         share = loop_share or work["loop_share"]
         alone_us = work["products"] * arm_product_us / share
-        # Amdahl's law. A product kernel takes over the loop, and a modexp kernel all of each exponentiation.
-        staying_us = alone_us * (1 - np.where(is_power, max(share, work["exponentiation_share"]), share))
-        count = np.where(is_power, work["exponentiations"], work["products"])
-        offloaded_us[job] = (count * system_us).where((is_product | is_power) & (size >= 1))
+        # Amdahl's law. A product kernel takes over the loop, and the others all of each exponentiation.
+        staying_us = alone_us * (1 - np.where(is_product, share, max(share, work["exponentiation_share"])))
+        counts = work["products"], work["exponentiations"], 1 if job == "decrypt" else np.nan
+        count = np.select([is_product, is_power, is_private], counts, np.nan)
+        offloaded_us[job] = (count * system_us).where(size >= 1)
         gains[f"{job}_gain"] = alone_us / (staying_us + offloaded_us[job])
     return df.assign(
         bus_us=bus_us,

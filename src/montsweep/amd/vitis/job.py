@@ -47,6 +47,8 @@ class Job(_Versioned, frozen=True):
     any_pipelining: bool = False
     """Whether loops beyond those of `target_ii` may be pipelined."""
     why_unchecked: str = ""
+    uncounted: list[int] = []
+    """The places in `calls` that the figures leave out, such as that of loading a key."""
 
 
 def job_files(point: Point, settings: Settings, export_ip: bool) -> Files:
@@ -71,6 +73,7 @@ def job_files(point: Point, settings: Settings, export_ip: bool) -> Files:
         unpipelined=unpipelined,
         any_pipelining=source is None,
         why_unchecked=bench.why_none,
+        uncounted=bench.uncounted,
     )
     files: Files = {JOB: msgspec.json.format(msgspec.json.encode(job)).decode() + "\n", **bench.files}
     pragmas = as_pragmas(directives, top_arguments(outline(design.files), design.top))

@@ -120,9 +120,8 @@ def _count_cycles(figures: Figures, run: Cosimulation, report: Path, job: Job | 
         latencies = read_report(each_call, parse_transactions).latencies
         if len(latencies) != sum(job.calls):
             raise BuildError(f"{each_call.name} has {len(latencies)} of {sum(job.calls)} calls (in {each_call.parent})")
-        counts = [
-            sum(latencies[a:b]) + b - a for a, b in itertools.pairwise(itertools.accumulate(job.calls, initial=0))
-        ]
+        spans = enumerate(itertools.pairwise(itertools.accumulate(job.calls, initial=0)))
+        counts = [sum(latencies[a:b]) + b - a for at, (a, b) in spans if at not in job.uncounted]
         figures.cycles_min, figures.cycles = min(counts), max(counts)
     if job.constant_time and len(set(counts)) > 1:
         raise WrongResult(f"not constant-time: from {min(counts)} to {max(counts)} cycles, by the operands")

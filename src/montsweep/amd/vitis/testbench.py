@@ -37,6 +37,8 @@ class BenchPlan:
     arguments: tuple[str, ...] = ()
     calls: list[int] = field(default_factory=list)
     """How many of its calls make up each operation. Empty if each call is one."""
+    uncounted: list[int] = field(default_factory=list)
+    """The places in `calls` that the figures leave out."""
     bus_words: int | None = None
     why_none: str = ""
 
@@ -69,7 +71,10 @@ def choose_bench(point: Point, operations: int | None) -> BenchPlan:
     recorded = record(point, operations)
     files = bench_files(point.kernel.top, source, device.parameters, list(itertools.chain(*recorded)))
     calls = [len(each) for each in recorded]
-    return BenchPlan(dict(files), sources=(BENCH,), data=(VECTORS,), calls=calls, bus_words=bus_words)
+    uncounted = [at for at, each in enumerate(recorded) if not all(call.counted for call in each)]
+    return BenchPlan(
+        dict(files), sources=(BENCH,), data=(VECTORS,), calls=calls, uncounted=uncounted, bus_words=bus_words
+    )
 
 
 def _own(bench: Bench) -> BenchPlan:
