@@ -90,7 +90,7 @@ def test_an_exponentiation_takes_constant_time_and_a_window_shortens_it():
     [
         (
             "squarings_due = kWindowBits;",
-            "squarings_due = kWindowBits; if (digit == 0 && window < kWindows) return squarings_due--, kResult;",
+            "squarings_due = kWindowBits; if (digit == 0 && window > 1 && window < kWindows) return squarings_due--, kResult;",
         ),
         ("reduce:", "  if (!is_n) return;\nreduce:"),
     ],

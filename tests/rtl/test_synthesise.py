@@ -42,6 +42,12 @@ def test_luts_used_as_memory_are_luts():
     assert (result.lut, result.ff) == (4, 0)  # One RAM32M.
 
 
+def test_every_source_of_a_rams_data_is_in_the_netlist():
+    write = "if (a[0]) if (we) m[a[5:1]] <= a[6] ? b[7:0] : a[7] ? b[15:8] : b[23:16];"
+    result = synthesised(f"reg [7:0] m[0:31]; always @(posedge clk) {write} always @* y = m[a[12:8]];")
+    assert result.lut >= 2 * 4 + 8  # Two RAM32M, and a multiplexer for each bit.
+
+
 def test_luts_used_as_shift_registers_are_luts():
     result = synthesised("reg [15:0] s; always @(posedge clk) s <= {s, we}; always @* y = s[15];")
     assert (result.lut, result.ff) == (1, 0)

@@ -2,11 +2,12 @@
 
 Most of that command's time on a small design goes into reading and copying cell libraries. So this flow reads only the
 cells that the design can come to use, and skips the mapping of memories and products if there are none. It differs from
-the command in three more ways:
+the command in four more ways:
 
 - The LUT mapper is told what is measured: that every LUT counts as one and takes as long, and that a net takes 700 ps.
 - The module of dsp48e1.py becomes a DSP48E1 as it stands.
 - The attribute `max_fanout` is obeyed.
+- No multiplexer has an undefined input when trees of them are joined. `muxcover` would drop other inputs beside it.
 """
 
 import gzip
@@ -80,7 +81,10 @@ read_verilog -lib -specify bram.lib  # if BLOCKRAM
 techmap -map +/xilinx/brams_xc6v_map.v  # if BLOCKRAM
 scratchpad -set abc9.verify 0
 scratchpad -set synth_xilinx.abc9.W 700
-{_SYNTH} map_ffram:map_luts
+{_SYNTH} map_ffram:fine
+opt -fast -mux_undef
+setundef -zero t:$mux
+{_SYNTH} fine:map_luts
 read_verilog -lib -specify ram_ports.lib
 iopadmap -bits -inpad FROM_RAM O:I {{top}}/i:*_q[01]
 iopadmap -bits -outpad TO_RAM I:O {{top}}/o:*_address[01] {{top}}/o:*_[cw]e[01] {{top}}/o:*_d[01]

@@ -65,6 +65,9 @@ def cases(host: Host, knobs: Knobs, rng: random.Random) -> Iterator[tuple[int, P
     p = prime or _prime_below(random_modulus(1 << limit.bit_length() // 2, rng))
     point = rng.randrange(p), 0
     yield 3, point, _made_up(p, rng.randrange(1, p), point)
+    if prime:  # A kernel that keeps x + p for a small x needs one more bit for it here, and for its square.
+        point = 2 * (limit - prime) % prime, rng.randrange(prime)
+        yield 3, point, _made_up(prime, rng.randrange(1, prime), point)
 
 
 def hard_cases(

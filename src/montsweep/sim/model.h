@@ -58,11 +58,21 @@ OPERATOR down_with_sign(Number x, Word by) { return with_sign(x) < 0 ? ~down(~x,
 OPERATOR either_way(Number x, Word by) { return with_sign(by) < 0 ? up(x, -by) : down(x, by); }
 // clang-format on
 
+inline Word divide(Word x, Word y) { return x / y; }
+
+// Bit by bit, since the compiler would call a library that is not linked.
+template <class Number>
+Number divide(Number x, Number y) {
+  Number result = 0;
+  for (int bit = 8 * sizeof(x) - 1; bit >= 0; bit--)
+    if (x >> bit >= y) x -= y << bit, result |= Number(1) << bit;
+  return result;
+}
+
 template <bool IsSigned, class Number>
 Number quotient(Number x, Number y) {
   const bool x_flips = IsSigned && with_sign(x) < 0, y_flips = IsSigned && with_sign(y) < 0;
-  typedef unsigned _BitInt(sizeof(x) == 16 ? 129 : 8 * sizeof(x)) Size;  // Just 128 bits would need a library.
-  const Number size = y ? Size(x_flips ? -x : x) / Size(y_flips ? -y : y) : 0;
+  const Number size = y ? divide(x_flips ? -x : x, y_flips ? -y : y) : 0;
   return x_flips != y_flips ? -size : size;
 }
 
