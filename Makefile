@@ -32,7 +32,7 @@ lint: $(VENV)/.has-lint
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.has-test
-	@status=0; for each in $(or $(BENCH),$(filter-out %/random_programs.py,$(wildcard benchmarks/[a-z]*.py))); do \
+	@status=0; for each in $(or $(BENCH),$(filter-out %/random_programs.py %/public_rtl.py,$(wildcard benchmarks/[a-z]*.py))); do \
 		echo "== $$each"; PATH="$$(cd $(BIN) && pwd):$$PATH" python $$each || status=1; \
 	done; exit $$status
 

@@ -77,6 +77,7 @@ def cases(host: Host, knobs: Knobs, rng: random.Random) -> Iterator[_Case]:
     d, p, q, e = _key(rng.randrange(limit // 2, limit), limit - 1, limit, _USUAL_E)
     x = rng.randrange(p * q)
     yield x, d, p, q, e
+    yield pow(2, e, p * q), d, p, q, e  # A result so small that a kernel first finds it with pq added.
     yield x, d + p - 1, p, q, e  # Right modulo p alone: such an answer would reveal p.
     d, p, q, e = _key(rng.getrandbits(16) | 8, q, limit, 3)
     yield q, d, p, q, e
