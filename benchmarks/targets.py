@@ -1,7 +1,7 @@
 """The headline points against their targets: python benchmarks/targets.py
 
-Cycles are simulated, cells are Yosys's, and the clock is an estimate, so no figure depends on the machine. It exits with
-1 if a target or a clock is missed.
+Cycles are simulated, cells are Yosys's, and the clock is an estimate, so no figure depends on the machine. It exits
+with 1 if a target or a clock is missed.
 """
 
 import sys

@@ -89,8 +89,8 @@ def test_an_exponentiation_takes_constant_time_and_a_window_shortens_it():
     ("old", "new"),
     [
         (
-            "squarings_due = kWindowBits;",
-            "squarings_due = kWindowBits; if (digit == 0 && window > 1 && window < kWindows) return squarings_due--, kResult;",
+            "return digit;",
+            "return digit == 0 && window > 1 && window < kWindows ? Slot((squarings_due--, kResult)) : Slot(digit);",
         ),
         ("reduce:", "  if (!is_n) return;\nreduce:"),
     ],
