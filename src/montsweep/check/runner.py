@@ -1,5 +1,6 @@
 """Takes one device through whole operations, and counts what passes."""
 
+import functools
 import inspect
 from collections.abc import Sequence
 from typing import Any
@@ -54,9 +55,10 @@ class Meter:
         return self.cycles[-1]
 
 
-def operand_names(name: str, optional: bool = True) -> list[str]:
+@functools.cache
+def operand_names(name: str, optional: bool = True) -> tuple[str, ...]:
     _, *operands = inspect.signature(operation(name).reference).parameters.values()
-    return [each.name for each in operands if optional or each.default is each.empty]
+    return tuple(each.name for each in operands if optional or each.default is each.empty)
 
 
 def named_operands(name: str, operands: Sequence[Any]) -> Values:
