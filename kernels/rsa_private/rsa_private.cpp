@@ -51,6 +51,7 @@ void move(T from[2], T to[2]) {
 inline void load_key(Digit constants[kInput][2], Word lists[kProgram][2], const Digit n[kDigits + 1]) {
 #pragma HLS inline
   for (int j = 0; j < kInput; j++) move(constants[j], memory[j]);
+  for (int j = kInput; j < kMemory; j++) memory[j][0] = memory[j][1] = 0;  // New lists could read the old powers.
   for (int j = 0; j < kProgram; j++) move(lists[j], program[j]);
   for (int j = 0; j < kDigits; j++) modulus[j] = n[j];
   n_prime = n[kDigits];

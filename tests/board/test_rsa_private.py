@@ -36,6 +36,20 @@ def test_the_key_cannot_be_read_back(folder):
     assert not any(acc.read("constants") + acc.read("lists"))
 
 
+def test_the_next_keys_lists_cannot_read_what_the_last_one_left(folder):
+    acc = load(folder, simulate=True)
+    rsa.private_operation(acc, KEY, 5)
+    host, plain_product = acc.host, 3 << 29 | acc.host.product << 14
+    constants = host.constants
+    host.constants = lambda *primes: [x * (not host.into <= at < host.other) for at, x in enumerate(constants(*primes))]
+    # The secret list gives out a power from the table. The public one gives 0, and so passes the check for x = 0.
+    length = len(host.whole(host.secret_power(3, KEY.p)))
+    host.secret_power = lambda *_: [host.powers[2], *[plain_product | host.other] * (length - 1)]
+    host.public_power = lambda _: [plain_product | host.into]
+    host.whole = list
+    assert acc.rsa_private(0, OTHER.d, OTHER.p, OTHER.q, OTHER.e) == 0
+
+
 def test_a_result_that_is_right_modulo_one_prime_never_leaves(folder):
     acc = load(folder, simulate=True)
     assert acc.rsa_private(5, KEY.d + KEY.p - 1, KEY.p, KEY.q, KEY.e) is None
