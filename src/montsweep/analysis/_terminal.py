@@ -7,7 +7,7 @@ import pandas as pd
 
 from montsweep.analysis._columns import show
 from montsweep.analysis._front import AXES, clock_models, contests, flag, measured, pareto
-from montsweep.model.columns import UNCALIBRATED
+from montsweep.model.columns import UNCALIBRATED, added_columns, spare
 
 _SHOWN = ("latency_us", "lut", "ff", "dsp", "bram", "cycles", "ii", "period_ns")
 
@@ -37,6 +37,11 @@ def as_text(df: pd.DataFrame, also: Sequence[str] = ()) -> str:
     return "\n".join([header, *(f"{row}  {note}".rstrip() for row, note in zip(rows, notes(df), strict=True))])
 
 
+def _leaks(df: pd.DataFrame) -> "pd.Series[bool]":
+    column = "constant_time" if "constant_time" in added_columns(df.columns) else spare("constant_time")
+    return df[column].astype(str).str.lower() == "false" if column in df else pd.Series(False, df.index)
+
+
 def notes(df: pd.DataFrame) -> list[str]:
     """What a reader must know of each point before building it."""
     faults = pd.DataFrame(
@@ -44,6 +49,7 @@ def notes(df: pd.DataFrame) -> list[str]:
             "misses its clock": ~flag(df, "timing_met"),
             "does not fit": ~flag(df, "fits"),
             "not simulated": df["status"] == "unchecked",
+            "not constant-time": _leaks(df),
         }
     )
     names = list(faults.columns)

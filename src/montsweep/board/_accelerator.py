@@ -51,6 +51,12 @@ def load(
     return Accelerator(fabric, manifest, host_source, timeout_s)
 
 
+def refuse_leaky(acc: Accelerator | None) -> None:
+    """Raises InputError if a secret must not go to this accelerator."""
+    if acc is not None and getattr(acc, "constant_time", None) is False:
+        raise InputError(f"{acc.point} is not constant-time, and its time would give a secret away; it may only verify")
+
+
 class Accelerator(BusDevice, Arithmetic):
     """A loaded overlay. It has the kernel's operation as a method, and whatever can be built from that operation.
 
@@ -62,6 +68,7 @@ class Accelerator(BusDevice, Arithmetic):
         """The true period of the fabric's clock."""
         super().__init__(fabric, manifest, timeout_s)
         self.point, self.operation, self.knobs = manifest.point, manifest.operation, manifest.knobs
+        self.constant_time = manifest.constant_time
         self.host: Any = load_host(host_source, self, self.knobs) if host_source else None
         self.R: int | None = getattr(self.host, "R", None)
         self._operations = {name: operation(name) for name in operation_names() if hasattr(self.host, name)}

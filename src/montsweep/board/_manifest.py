@@ -48,6 +48,8 @@ class Manifest:
     parameters: tuple[Parameter, ...]
     buffers: tuple[Buffer, ...] = ()
     """One for each of the wrapper's AXI masters, in their order."""
+    constant_time: bool | None = None
+    """False if the kernel declares that its time depends on its operands."""
 
     @property
     def layout(self) -> Layout:

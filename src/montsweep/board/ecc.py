@@ -18,12 +18,23 @@ import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from montsweep.board._accelerator import Accelerator
+from montsweep.board._accelerator import Accelerator, refuse_leaky
 from montsweep.errors import InputError, WrongResult
+from montsweep.operations._group import AnyCurve, Point
 from montsweep.operations.arithmetic import integer
-from montsweep.operations.curves import Curve, Point, named_curve, passes_for_prime
+from montsweep.operations.curves import BinaryCurve, Curve, named_curve, passes_for_prime
 
-__all__ = ["Curve", "PrivateKey", "PublicKey", "exchange", "generate_key", "private_key", "sign", "verify"]
+__all__ = [
+    "BinaryCurve",
+    "Curve",
+    "PrivateKey",
+    "PublicKey",
+    "exchange",
+    "generate_key",
+    "private_key",
+    "sign",
+    "verify",
+]
 
 _HASHES = ("sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512")
 _INTEGER, _SEQUENCE = 0x02, 0x30
@@ -33,18 +44,18 @@ _INTEGER, _SEQUENCE = 0x02, 0x30
 class PublicKey:
     """A point of a curve. One that is not on the curve is refused here, so it never reaches the fabric."""
 
-    curve: Curve
+    curve: AnyCurve
     point: Point
 
-    def __init__(self, curve: str | Curve, point: Point) -> None:
+    def __init__(self, curve: str | AnyCurve, point: Point) -> None:
         object.__setattr__(self, "curve", _group(named_curve(curve)))
         object.__setattr__(self, "point", self.curve.check(point))
 
     @staticmethod
-    def from_bytes(curve: str | Curve, data: bytes) -> PublicKey:
+    def from_bytes(curve: str | AnyCurve, data: bytes) -> PublicKey:
         """Reads a point in SEC 1's form, compressed or not."""
         curve, data = named_curve(curve), _bytes("a point", data)
-        size = _size(curve.p)
+        size = _size(curve.bits)
         x, y = (int.from_bytes(data[at : at + size], "big") for at in (1, 1 + size))
         if len(data) == 1 + size and data[0] in (2, 3):
             return PublicKey(curve, curve.point_at(x, odd=data[0] == 3))
@@ -54,8 +65,8 @@ class PublicKey:
 
     def to_bytes(self, compressed: bool = False) -> bytes:
         """The point in SEC 1's form."""
-        x, y = (_encode(each, self.curve.p) for each in self.point)
-        return bytes([2 + y[-1] % 2]) + x if compressed else b"\x04" + x + y
+        x, y = (_encode(each, self.curve.bits) for each in self.point)
+        return bytes([2 + self.curve.is_odd(self.point)]) + x if compressed else b"\x04" + x + y
 
 
 @dataclass(frozen=True)
@@ -66,18 +77,20 @@ class PrivateKey:
     d: int = field(repr=False)
 
 
-def generate_key(acc: Accelerator | None, curve: str | Curve = "P-256", rng: random.Random | None = None) -> PrivateKey:
+def generate_key(
+    acc: Accelerator | None, curve: str | AnyCurve = "P-256", rng: random.Random | None = None
+) -> PrivateKey:
     """A new key. A seeded `rng` makes a measurement repeatable."""
     curve = _group(named_curve(curve))
     return private_key(acc, curve, (rng or secrets.SystemRandom()).randrange(1, curve.order))
 
 
-def private_key(acc: Accelerator | None, curve: str | Curve, d: int) -> PrivateKey:
+def private_key(acc: Accelerator | None, curve: str | AnyCurve, d: int) -> PrivateKey:
     """The key whose secret number is d."""
     curve, d = _group(named_curve(curve)), integer("d", d)
     if not 0 < d < curve.order:
         raise InputError(f"d must be from 1 to the order of {curve} less one")
-    return PrivateKey(PublicKey(curve, _finite_multiple(acc, d, curve.generator, curve)), d)
+    return PrivateKey(PublicKey(curve, _secret_multiple(acc, d, curve.generator, curve)), d)
 
 
 def exchange(acc: Accelerator | None, key: PrivateKey, peer: PublicKey) -> bytes:
@@ -85,7 +98,7 @@ def exchange(acc: Accelerator | None, key: PrivateKey, peer: PublicKey) -> bytes
     curve = _own_curve(key)
     if _peer_curve(acc, peer) != curve:
         raise InputError(f"the key is on {curve}, and the peer's on {peer.curve}")
-    return _encode(_finite_multiple(acc, key.d, peer.point, curve)[0], curve.p)
+    return _encode(_secret_multiple(acc, key.d, peer.point, curve)[0], curve.bits)
 
 
 def sign(acc: Accelerator | None, key: PrivateKey, message: bytes, hash_name: str = "sha256") -> bytes:
@@ -95,7 +108,7 @@ def sign(acc: Accelerator | None, key: PrivateKey, message: bytes, hash_name: st
     nonces, r, s = _nonces(key.d, z, n, hash_name), 0, 0
     while r == 0 or s == 0:
         k = next(nonces)
-        r = _finite_multiple(acc, k, curve.generator, curve)[0] % n
+        r = _secret_multiple(acc, k, curve.generator, curve)[0] % n
         s = (z + r * key.d) * pow(k, -1, n) % n
     return _der(r, s)
 
@@ -115,7 +128,7 @@ def verify(
 
 
 @functools.lru_cache(maxsize=32)
-def _group(curve: Curve) -> Curve:
+def _group(curve: AnyCurve) -> AnyCurve:
     """The curve, once its generator is known to have the prime order that it claims."""
     if not passes_for_prime(curve.order):
         raise InputError(f"{curve}: keys need a generator whose order is a prime above 3")
@@ -124,13 +137,13 @@ def _group(curve: Curve) -> Curve:
     return curve
 
 
-def _own_curve(key: PrivateKey) -> Curve:
+def _own_curve(key: PrivateKey) -> AnyCurve:
     if not isinstance(key, PrivateKey):
         raise InputError(f"this needs a private key, not a {type(key).__name__}")
     return key.public.curve
 
 
-def _peer_curve(acc: Accelerator | None, key: PublicKey) -> Curve:
+def _peer_curve(acc: Accelerator | None, key: PublicKey) -> AnyCurve:
     """With a cofactor, a point can be on the curve and yet outside the generator's group, and would leak bits of d."""
     if not isinstance(key, PublicKey):
         raise InputError(f"this needs a public key, such as key.public, not a {type(key).__name__}")
@@ -139,7 +152,7 @@ def _peer_curve(acc: Accelerator | None, key: PublicKey) -> Curve:
     return key.curve
 
 
-def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: Curve) -> Point | None:
+def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point | None:
     if acc is None:
         return curve.multiply(scalar, point)
     if not hasattr(acc, "scalar_mul"):
@@ -151,7 +164,8 @@ def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: Curve) 
     return result
 
 
-def _finite_multiple(acc: Accelerator | None, scalar: int, point: Point, curve: Curve) -> Point:
+def _secret_multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point:
+    refuse_leaky(acc)
     if (result := _multiple(acc, scalar, point, curve)) is None:
         raise WrongResult(f"a multiple below the order of {curve} is infinity: is its cofactor right?")
     return result
@@ -163,12 +177,12 @@ def _bytes(name: str, data: bytes) -> bytes:
     return bytes(data)
 
 
-def _size(modulus: int) -> int:
-    return -(-modulus.bit_length() // 8)
+def _size(bits: int) -> int:
+    return -(-bits // 8)
 
 
-def _encode(value: int, modulus: int) -> bytes:
-    return value.to_bytes(_size(modulus), "big")
+def _encode(value: int, bits: int) -> bytes:
+    return value.to_bytes(_size(bits), "big")
 
 
 def _leftmost(data: bytes, n: int) -> int:
@@ -192,10 +206,10 @@ def _nonces(d: int, z: int, n: int, hash_name: str) -> Iterator[int]:
         return new_key, hmac.digest(new_key, value, hash_name)
 
     for mark in (b"\x00", b"\x01"):
-        key, value = stir(mark + _encode(d, n) + _encode(z, n))
+        key, value = stir(mark + _encode(d, n.bit_length()) + _encode(z, n.bit_length()))
     while True:
         stream = b""
-        while len(stream) < _size(n):
+        while len(stream) < _size(n.bit_length()):
             value = hmac.digest(key, value, hash_name)
             stream += value
         if 0 < (k := _leftmost(stream, n)) < n:
@@ -204,7 +218,7 @@ def _nonces(d: int, z: int, n: int, hash_name: str) -> Iterator[int]:
 
 
 def _element(tag: int, body: bytes) -> bytes:
-    length = _encode(len(body), len(body))
+    length = _encode(len(body), len(body).bit_length())
     return bytes([tag, *[0x80 + len(length)] * (len(body) > 127)]) + length + body
 
 

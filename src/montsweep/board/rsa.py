@@ -16,7 +16,7 @@ import random
 import secrets
 from dataclasses import dataclass, field
 
-from montsweep.board._accelerator import Accelerator
+from montsweep.board._accelerator import Accelerator, refuse_leaky
 from montsweep.errors import InputError, WrongResult
 from montsweep.operations.arithmetic import integer
 
@@ -97,6 +97,7 @@ def generate_key(
         raise InputError(f"a key has an even number of bits from 64 to 8192, not {bits}")
     if e % 2 == 0 or not 1 << 16 < e < 1 << min(256, bits - 1):
         raise InputError("e must be odd, above 2^16, and below both 2^256 and the modulus")
+    refuse_leaky(acc)
     half = bits // 2
     while True:
         p, q = _prime(acc, half, e, rng), _prime(acc, half, e, rng)
@@ -120,6 +121,7 @@ def private_operation(acc: Accelerator | None, key: PrivateKey, x: int) -> int:
     """x to the power d, mod n, with no padding: one exponentiation for each prime, joined by Garner's formula."""
     if not isinstance(key, PrivateKey):
         raise InputError("the private operation needs a private key")
+    refuse_leaky(acc)
     x = _residue(x, key)
     if acc is not None and hasattr(acc, "rsa_private"):
         if (y := acc.rsa_private(x, key.d, key.p, key.q, key.e)) is None:

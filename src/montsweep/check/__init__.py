@@ -18,7 +18,7 @@ from montsweep.device import Device
 from montsweep.kernel import Point
 from montsweep.kernel.truth import Vector
 from montsweep.model.interface import Parameter
-from montsweep.operations import is_counted, operation
+from montsweep.operations import is_counted, is_typical
 from montsweep.sim.simulation import Simulation
 
 
@@ -40,6 +40,8 @@ class Checked:
     explanation: str
     interval: int | None = None
     """The cycles between calls that follow without a pause."""
+    cycles_typical: int | None = None
+    constant_time: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,13 @@ def check(point: Point, device: Device, parameters: Sequence[Parameter], only: S
     if found.bench_calls:  # They are the work that the user has in mind, and what co-simulation would count.
         cycles, words = cycles[: found.bench_calls], words[: found.bench_calls]
     totals = list(map(sum, cycles))
-    if operation(name).constant_time and any(has_figures) and min(totals) != max(totals):
+    if point.constant_time and any(has_figures) and min(totals) != max(totals):
         fastest, slowest = (counted[totals.index(extreme(totals))] for extreme in (min, max))
         shown = show_case(point, fastest.given)
         fault = f"it is not constant-time: {min(totals)} cycles for {shown}, but {max(totals)}"
         raise Failure(point, "the hardware", fault, [fastest, slowest])
     call_cycles = max((each for calls in cycles for each in calls), default=0)
+    typical = (total for case, total in zip(counted, totals, strict=False) if is_typical(name, *case.given.values()))
     return Checked(
         calls=max(map(len, cycles)),
         call_cycles=call_cycles,
@@ -103,6 +106,8 @@ def check(point: Point, device: Device, parameters: Sequence[Parameter], only: S
         message="; ".join(found.warnings),
         explanation=_explain(point, found),
         interval=device.interval(call_cycles) if isinstance(device, Simulation) else None,
+        cycles_typical=next(typical, None),
+        constant_time=point.constant_time,
     )
 
 

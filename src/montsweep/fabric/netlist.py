@@ -2,9 +2,10 @@
 
 Most of that command's time on a small design goes into reading and copying cell libraries. So this flow reads only the
 cells that the design can come to use, and skips the mapping of memories and products if there are none. It differs from
-the command in four more ways:
+the command in five more ways:
 
 - The LUT mapper is told what is measured: that every LUT counts as one and takes as long, and that a net takes 700 ps.
+- Logic with many exclusive ors is mapped as it is written. ABC's restructuring would cost it a fifth more LUTs.
 - The module of dsp48e1.py becomes a DSP48E1 as it stands.
 - The attribute `max_fanout` is obeyed.
 - No multiplexer has an undefined input when trees of them are joined. `muxcover` would drop other inputs beside it.
@@ -81,6 +82,7 @@ read_verilog -lib -specify bram.lib  # if BLOCKRAM
 techmap -map +/xilinx/brams_xc6v_map.v  # if BLOCKRAM
 scratchpad -set abc9.verify 0
 scratchpad -set synth_xilinx.abc9.W 700
+scratchpad -set abc9.script "+&if,-W,700,-C,32;&mfs"  # if much $xor
 {_SYNTH} map_ffram:fine
 opt -fast -mux_undef
 setundef -zero t:$mux

@@ -19,10 +19,18 @@ import signal, sys
 signal.signal(signal.SIGXFSZ, signal.SIG_DFL)  # Python ignores it, and Yosys would go on with half a file.
 sys.path.append(sys.argv[1])
 from pyosys import libyosys
-design = libyosys.Design()
+design, Y = libyosys.Design(), libyosys.IdString("\\\\Y")
+
+def holds(condition):
+    cells, text = design.top_module().selected_cells(), condition.removeprefix("much ")
+    if text == condition:
+        return any(text in cell.type.str() for cell in cells)
+    outputs = [(cell.type.str(), cell.getPort(Y).size()) for cell in cells if cell.hasPort(Y)]
+    return 3 * sum(bits for kind, bits in outputs if text in kind) > sum(bits for _, bits in outputs)
+
 for line in open(sys.argv[2], encoding="utf-8"):
-    command, _, needed = line.strip().partition("  # if ")
-    if not needed or any(needed in cell.type.str() for cell in design.top_module().selected_cells()):
+    command, _, condition = line.strip().partition("  # if ")
+    if not condition or holds(condition):
         libyosys.run_pass(command, design)
 """
 
@@ -44,7 +52,8 @@ def write_sources(verilog: Mapping[str, str], folder: Path) -> str:
 def run_yosys(script: str, folder: Path, name: str) -> None:
     """Runs `script` in `folder`, and leaves NAME.ys and NAME.log there.
 
-    A line that ends in `  # if TEXT` is skipped unless the type of some cell holds that text.
+    A line that ends in `  # if TEXT` is skipped unless the type of some cell holds that text. With
+    `  # if much TEXT`, such cells must make over a third of the bits that all logic and arithmetic makes.
     """
     (folder / f"{name}.ys").write_text(script, encoding="utf-8")
     log = folder / f"{name}.log"

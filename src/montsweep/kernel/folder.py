@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from montsweep.errors import InputError
 from montsweep.kernel.bench import HAS_MAIN, Bench, is_source, listed_data, literals, named_data, read_data
-from montsweep.kernel.knobs import CLOCK, CLOCK_KNOB, Knob, is_word, parse_condition
+from montsweep.kernel.knobs import CLOCK, CLOCK_KNOB, Condition, Knob, is_word, parse_condition
 from montsweep.kernel.model import COUNT_FIELDS, Infeasible, Kernel, Rule, check_top, kernel_name
 from montsweep.kernel.outline import with_labels
 from montsweep.kernel.project.find import find_project, why_no_kernel
@@ -45,6 +45,7 @@ class _Manifest(Struct):
     language: Literal["c++", "c"] = "c++"
     include: list[str] | str = []
     testbench: list[str] | str = []
+    constant_time: bool | dict[str, Any] | None = None
     knobs: dict[str, Any] = {}
     directive: list[Any] | dict[str, Any] = []
     infeasible: list[Any] | dict[str, Any] = []
@@ -108,6 +109,7 @@ def _load_folder(folder: Path) -> Kernel:
             truth=_truth(folder, manifest, operation),
             bench=_bench(folder, manifest, tested) if tested else None,
             language=manifest.language,
+            constant_time=_constant_time(manifest.constant_time, knobs),
         )
 
 
@@ -218,6 +220,11 @@ def _infeasible(number: int, table: object, knobs: dict[str, Knob]) -> Infeasibl
         if not fields.get("when") or not fields.get("reason"):
             raise InputError("it needs `when` and `reason`")
         return Infeasible(parse_condition(fields["when"], knobs), str(fields["reason"]))
+
+
+def _constant_time(claim: bool | dict[str, Any] | None, knobs: dict[str, Knob]) -> bool | Condition | None:
+    with within("constant_time"):
+        return parse_condition(claim, knobs) if isinstance(claim, dict) else claim
 
 
 def _paths(folder: Path, names: list[str] | str) -> list[Path]:

@@ -17,6 +17,7 @@ from montsweep.kernel.truth import Truth
 from montsweep.model.design import Defaults, Design
 from montsweep.model.directives import Directive
 from montsweep.model.parts import DEFAULT_PART, load_part
+from montsweep.operations import operation
 from montsweep.support.cache import digest
 from montsweep.support.inputs import invalid, plain, with_keys, within
 
@@ -84,6 +85,8 @@ class Kernel(Struct, frozen=True, dict=True):
     """What was passed over in reading it, for the user."""
     language: Literal["c++", "c"] = "c++"
     """As `Design.language`."""
+    constant_time: bool | Condition | None = None
+    """Whether, or for which knobs, all operands take the same cycles. None leaves that to the operation."""
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}>"
@@ -103,7 +106,8 @@ class Kernel(Struct, frozen=True, dict=True):
         """Changes with any of the kernel's files, and with anything in kernel.toml that has an effect."""
         truth = repr(self.truth)  # As text, since its numbers may pass 64 bits.
         rules = self.rules, self.infeasible, truth, self.flags, self.project, self.bench, self.language
-        return digest((self.name, self.top, self.operation, self.files, self.sources, self.host_source, rules))
+        behaviour = self.operation, self.constant_time
+        return digest((self.name, self.top, behaviour, self.files, self.sources, self.host_source, rules))
 
     @functools.cached_property
     def macros(self) -> frozenset[str]:
@@ -134,6 +138,14 @@ class Point(Struct, frozen=True):
     def infeasible(self) -> str | None:
         """Why this point cannot be built, if kernel.toml says so."""
         return next((rule.reason for rule in self.kernel.infeasible if holds(rule.when, self.knobs)), None)
+
+    @property
+    def constant_time(self) -> bool | None:
+        """True is a claim that the check tests. None is no claim either way."""
+        claim = self.kernel.constant_time
+        if claim is None:
+            return operation(self.kernel.operation).constant_time or None
+        return claim if isinstance(claim, bool) else holds(claim, self.knobs)
 
     def design(self) -> Design:
         kernel = self.kernel

@@ -49,7 +49,7 @@ CLOCK_MODEL = "estimate_model"
 """The column that says which of our models estimated `period_ns`. Where Yosys's rows lack it, UNCALIBRATED did."""
 CALIBRATED, UNCALIBRATED = "calibrated", "uncalibrated"
 
-ADDED = ("cases_native", "cases_rtl", "unreached", "interval")
+ADDED = ("cases_native", "cases_rtl", "unreached", "interval", "cycles_typical", "constant_time")
 """Fields of Figures that the first tables lacked, and whose names a knob may therefore have.
 
 Such a knob keeps its name, and the figure goes by its `spare` one. A table without CLOCK_MODEL has none of them.

@@ -25,6 +25,8 @@ class Figures(Struct, kw_only=True):
     cases_rtl: int | None = None
     unreached: str | None = None
     interval: int | None = None
+    cycles_typical: int | None = None
+    constant_time: bool | None = None
     checked: bool = True
     """False makes the row `unchecked`."""
     message: str = ""

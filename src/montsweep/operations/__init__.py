@@ -31,10 +31,10 @@ Host = Any
 
 
 class Operation(Protocol):
-    """A module may also have a function `prepare`, `perform` or `is_counted`, which those below then call."""
+    """A module may also have a function `prepare`, `perform`, `is_counted` or `is_typical`, for those below."""
 
     constant_time: bool
-    """Whether every case that is counted must take the same number of cycles."""
+    """Whether every case that is counted must take the same number of cycles, unless a kernel says otherwise."""
 
     def cases(self, host: Host, knobs: Knobs, rng: random.Random) -> Iterable[tuple[Any, ...]]:
         """The few operands that every device is checked with: edge cases and random ones."""
@@ -79,6 +79,12 @@ def is_counted(name: str, *operands: Any) -> bool:
     """Whether a point's figures include this case. The others are only checked."""
     own = getattr(operation(name), "is_counted", None)
     return not own or bool(own(*operands))
+
+
+def is_typical(name: str, *operands: Any) -> bool:
+    """Whether this is a case by which to compare kernels whose cycles depend on their operands."""
+    own = getattr(operation(name), "is_typical", None)
+    return bool(own and own(*operands))
 
 
 @contextmanager

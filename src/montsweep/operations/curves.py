@@ -1,4 +1,4 @@
-"""Short Weierstrass curves over prime fields, y² = x³ + a·x + b, and their arithmetic in Python's integers.
+"""Curves by their names, and the arithmetic of those over prime fields in Python's integers.
 
     curve = named_curve("P-256"); curve.multiply(2, curve.generator)
 
@@ -15,11 +15,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from montsweep.errors import InputError
+from montsweep.operations._binary_curve import BinaryCurve
+from montsweep.operations._group import AnyCurve, Point
 from montsweep.operations.modular import check_natural
 
-__all__ = ["Curve", "curve_names", "named_curve"]
-
-Point = tuple[int, int]
+__all__ = ["BinaryCurve", "Curve", "curve_names", "named_curve"]
 
 
 @functools.lru_cache(maxsize=32)
@@ -50,8 +50,8 @@ def _square_root(square: int, p: int) -> int:
 
 
 @dataclass(frozen=True, repr=False)
-class Curve:
-    """A curve, and a point on it whose multiples number `order`."""
+class Curve(AnyCurve):
+    """y² = x³ + ax + b modulo a prime."""
 
     name: str = field(compare=False)
     p: int
@@ -74,11 +74,9 @@ class Curve:
         vars(self).update(p=p, a=a, b=b, order=int(self.order))
         vars(self).update(generator=self.check(self.generator))
 
-    def __repr__(self) -> str:
-        return f"<Curve {self.name}>"
-
-    def __str__(self) -> str:
-        return self.name
+    @property
+    def bits(self) -> int:
+        return self.p.bit_length()
 
     def __contains__(self, point: Point) -> bool:
         x, y = point
@@ -87,17 +85,10 @@ class Curve:
     def _y_squared(self, x: int) -> int:
         return (x**3 + self.a * x + self.b) % self.p
 
-    def check(self, point: Point) -> Point:
-        """Returns `point` in Python's integers. Raises InputError unless it is finite, reduced and on this curve."""
-        if not isinstance(point, tuple | list) or len(point) != 2:
-            raise InputError("a point must be a pair (x, y), and not the point at infinity")
-        check_natural(x=point[0], y=point[1])
-        if (point := (int(point[0]), int(point[1]))) not in self:
-            raise InputError(f"the point is not on the curve {self.name}")
-        return point
+    def is_odd(self, point: Point) -> bool:
+        return point[1] % 2 == 1
 
     def point_at(self, x: int, odd: bool) -> Point:
-        """The point with this x whose y is odd, or even. Raises InputError if there is none."""
         y = _square_root(self._y_squared(x), self.p)
         return self.check((x, y if y % 2 == odd else self.p - y))
 
@@ -112,40 +103,33 @@ class Curve:
         x = (slope * slope - x1 - x2) % p
         return x, (slope * (x1 - x) - y1) % p
 
-    def multiply(self, scalar: int, point: Point) -> Point | None:
-        """The reference for a kernel. Its time depends on the scalar."""
-        check_natural(scalar=scalar)
-        result, point = None, self.check(point)
-        for bit in f"{scalar:b}":
-            result = self.add(result, result)
-            if bit == "1":
-                result = self.add(result, point)
-        return result
-
 
 def _plain(name: str) -> str:
     return re.sub(r"[-_ ]", "", name).lower()
 
 
 @functools.cache
-def _curves() -> dict[str, Curve]:
+def _curves() -> dict[str, AnyCurve]:
     """By every name that each goes by."""
     curves = {}
     for entry in json.loads(Path(__file__).with_name("curves.json").read_text(encoding="utf-8"))["curves"]:
-        p, a, b, x, y, order = (int(entry[key], 16) for key in ("p", "a", "b", "x", "y", "order"))
-        curve = Curve(entry["names"][0], p, a, b, (x, y), order, entry["cofactor"])
+        kind, modulus = (Curve, "p") if "p" in entry else (BinaryCurve, "polynomial")
+        n, a, b, x, y, order = (int(entry[key], 16) for key in (modulus, "a", "b", "x", "y", "order"))
+        curve = kind(entry["names"][0], n, a, b, (x, y), order, entry["cofactor"])
         curves.update({_plain(name): curve for name in entry["names"]})
     return curves
 
 
-def curve_names() -> list[str]:
-    return list(dict.fromkeys(curve.name for curve in _curves().values()))
+def curve_names(binary: bool = False) -> list[str]:
+    """Of the curves over prime fields, or else of those over binary ones."""
+    return list(dict.fromkeys(each.name for each in _curves().values() if isinstance(each, BinaryCurve) == binary))
 
 
-def named_curve(curve: str | Curve) -> Curve:
-    """The curve of that name, in NIST's, SEC's or OpenSSL's spelling. A Curve stands for itself."""
-    if isinstance(curve, Curve):
+def named_curve(curve: str | AnyCurve) -> AnyCurve:
+    """The curve of that name, in NIST's, SEC's or OpenSSL's spelling. A curve stands for itself."""
+    if isinstance(curve, AnyCurve):
         return curve
     if not isinstance(curve, str) or _plain(curve) not in _curves():
-        raise InputError(f"unknown curve {curve!r}; choose from {', '.join(curve_names())}, or give a Curve")
+        names = ", ".join(curve_names() + curve_names(binary=True))
+        raise InputError(f"unknown curve {curve!r}; choose from {names}, or give a Curve or a BinaryCurve")
     return _curves()[_plain(curve)]

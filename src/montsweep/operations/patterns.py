@@ -35,6 +35,12 @@ class Patterns:
             words[at] = rng.choice(kinds) if rng.random() < 0.3 else words[at]
         return sum(word << index * size for index, word in enumerate(words)) % (1 << bits)
 
+    def element(self, bits: int) -> int:
+        """A polynomial over GF(2): random, in a pattern, short, or of one term."""
+        rng = self.rng
+        forms = rng.getrandbits(bits), self.number(bits), self._slight(), 1 << rng.randrange(bits)
+        return rng.choice(forms) % (1 << bits)
+
     def _slight(self) -> int:
         return self.rng.choice((0, 0, 1, 1, 2, self.rng.getrandbits(8), self.number(self.word_bits)))
 

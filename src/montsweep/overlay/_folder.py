@@ -149,9 +149,8 @@ def write_overlay(
     verilog = wrap(hardware, identity)
     operation, parameters = point.kernel.operation, hardware.interface.parameters
     buses = masters(hardware.interface)
-    manifest = Manifest(
-        FORMAT, point.id, operation, point.knobs, target, clock_ns, identity, sweep, parameters, tuple(buses)
-    )
+    design = point.id, operation, point.knobs, target, clock_ns, identity
+    manifest = Manifest(FORMAT, *design, sweep, parameters, tuple(buses), point.constant_time)
     files = {
         MANIFEST: json.dumps(dataclasses.asdict(manifest), indent=2) + "\n",
         **_host_files(point),

@@ -17,7 +17,6 @@ from montsweep.kernel import KnobValue, Point
 from montsweep.kernel.outline import SourcePragma, outline, with_pragmas
 from montsweep.model.design import Design
 from montsweep.model.directives import Pipeline, Pragma, Unroll
-from montsweep.operations import operation
 
 Files = dict[str, str | bytes]
 _SOURCES = "src"
@@ -39,7 +38,7 @@ class Job(_Versioned, frozen=True):
     calls: list[int]
     """How many of the test bench's calls make up each operation. Empty if each call is one."""
     bus_words: int | None
-    constant_time: bool
+    constant_time: bool | None
     target_ii: dict[str, int | None]
     """For all that is to be pipelined, by the loop's label or else ""."""
     unpipelined: list[str]
@@ -68,7 +67,7 @@ def job_files(point: Point, settings: Settings, export_ip: bool) -> Files:
         point.kernel.operation,
         calls=bench.calls,
         bus_words=bench.bus_words,
-        constant_time=operation(point.kernel.operation).constant_time,
+        constant_time=point.constant_time,
         target_ii={label: ii for label, ii in targets.items() if label not in pipelines or not pipelines[label].off},
         unpipelined=unpipelined,
         any_pipelining=source is None,

@@ -109,6 +109,7 @@ def _count_cycles(figures: Figures, run: Cosimulation, report: Path, job: Job | 
         raise WrongResult(f"co-simulation ended with the status {run.status} (report: {report})")
     figures.cycles_source = "cosimulation"
     _scale_cycles(figures, run.latency_min, run.latency_max, job)
+    figures.constant_time = job.constant_time if job else None
     if not job or not job.calls:
         return
     counts = [count * figures.call_cycles for count in job.calls] if figures.call_cycles else []

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from montsweep.hls import operators as ops
 from montsweep.hls.ir import (
+    Carried,
     Function,
     Load,
     Loop,
@@ -23,7 +24,7 @@ from montsweep.hls.ir import (
 )
 from montsweep.hls.linear import address_bits
 from montsweep.hls.passes.rewrite import Rewriter
-from montsweep.hls.values import ZERO, Value, bits, mask, variable
+from montsweep.hls.values import ONE, ZERO, Value, bits, mask, variable
 
 _ROUNDS = 4
 
@@ -62,7 +63,8 @@ class _Narrower(Rewriter):
                     roots += tests
                 for carried in each.carried:
                     feeds[carried.current] = [(carried.initial, None), (carried.next, None)]
-                    feeds[carried.final] = [(carried.current, None), *tests]
+                    # A loop that always runs leaves what its last iteration made, whatever it began with.
+                    feeds[carried.final] = [(carried.next if each.when is ONE else carried.current, None), *tests]
             elif self._is_seen(each):
                 roots += [(each.index, _index_bits(each)), (each.data, each.array.width), (each.when, 1)]
 
@@ -97,15 +99,20 @@ class _Narrower(Rewriter):
     def store(self, store: Store) -> list[Statement]:
         return [store] if self._is_seen(store) else []
 
+    def _carried(self, loop: Loop) -> list[Carried]:
+        """Those that are read. One that is read only after the loop needs no first value."""
+        read = (each for each in loop.carried if self.needed[each.current] or self.needed[each.final])
+        return [each if self.needed[each.current] else replace(each, initial=ZERO) for each in read]
+
     def loop(self, loop: Loop) -> list[Statement]:
         live = []
-        for each in (each for each in loop.carried if self.needed[each.current]):
+        for each in self._carried(loop):
             initial = self.value(each.initial)
             if each.next is each.current or each.next is each.initial:
                 self.bind(each.current, initial)
                 self.bind(each.final, initial)
                 continue
-            width = self.needed[each.current]
+            width = max(self.needed[each.current], self.needed[each.final])
             hi = min(max(initial.hi, each.next.hi), each.current.hi, mask(width))
             for old in (each.current, each.final):
                 self.known[old] = variable(old.name, width, hi) if hi else ZERO
