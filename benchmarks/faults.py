@@ -33,6 +33,9 @@ DESIGNS = [
     ("interleaved", {"operand_bits": 128, "radix": 8, "booth": True}),
     ("modexp", {"operand_bits": 96}),
     ("ladder", {"operand_bits": 32, "multipliers": 2}),
+    ("divider", {"operand_bits": 128}),
+    ("affine", {"operand_bits": 16}),
+    ("gf2mul", {"operand_bits": 163}),
 ]
 FAULTS = {
     "a dropped carry": [(r" [-+] (carry|bit|borrow|excess|extra|from_above|top|high)\w*\b(?![(\[])", "")],

@@ -16,6 +16,8 @@ FIGURES = {
     "µs": lambda ours, clock_ns: ours.cycles * clock_ns / 1000,
     "µs with the bus": lambda ours, clock_ns: (ours.cycles * clock_ns + ours.bus_words * BUS_NS["c"]) / 1000,
     "DSPs × cycles": lambda ours, clock_ns: ours.dsp * ours.cycles,
+    "LUTs": lambda ours, clock_ns: ours.lut,
+    "typical cycles": lambda ours, clock_ns: ours.cycles_typical,
     "cycles": lambda ours, clock_ns: ours.cycles,
 }
 TARGETS = [
@@ -29,6 +31,15 @@ TARGETS = [
     ("interleaved", {"booth": True}, "cycles", 136),
     ("interleaved", {"radix": 8, "clock_ns": 35}, "cycles", 97),
     ("interleaved", {"radix": 8, "booth": True, "clock_ns": 35}, "cycles", 95),
+    # Bellemou's B-233 accelerator, and one faster than the fastest of his Table 2.
+    ("binary_ladder", {}, "LUTs", 3395),
+    ("binary_ladder", {}, "cycles", 20_637),
+    ("binary_ladder", {}, "µs", 150),
+    ("binary_ladder", {"fold": 1, "latency": 4}, "cycles", 3000),
+    ("binary_ladder", {"fold": 1, "latency": 4}, "µs", 25),
+    # Within 5 % of Javeed's Table 5.4.
+    ("affine", {"units": 1}, "typical cycles", 353_068),
+    ("affine", {}, "typical cycles", 247_296),
 ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from montsweep.backends import load_backend
+from montsweep.backends.builtin import Builtin
 from montsweep.kernel import load_kernel
 from montsweep.model.design import Hardware
 from montsweep.model.interface import Argument, Interface, Parameter, Ram, RamPort, Wire
@@ -11,9 +11,9 @@ from montsweep.overlay import write_overlay
 ZOO = Path(__file__).with_name("zoo")
 
 
-def overlay(folder, kernel, **knobs):
+def overlay(folder, kernel, closes_timing=True, **knobs):
     point = load_kernel(kernel).point(**knobs)
-    return write_overlay(point, load_backend().build(point), folder)
+    return write_overlay(point, Builtin(closes_timing).build(point), folder)
 
 
 def _port(name, number, address_width, *roles):

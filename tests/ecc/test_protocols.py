@@ -117,6 +117,7 @@ def test_a_faulty_multiple_makes_no_signature():
     ("call", "message"),
     [
         (lambda acc: ecc.generate_key(acc, "P-384"), "needs operand_bits = 384, and this kernel has 256"),
+        (lambda acc: ecc.generate_key(acc, "B-233"), "binary field, and this kernel is not; the kernel binary_ladder"),
         (lambda acc: acc.scalar_mul(-1, P256.generator, P256), "must not be negative"),
         (lambda acc: acc.scalar_mul(1 << 257, P256.generator, P256), "takes 257 bits"),
         (lambda acc: ecc.private_key(acc, P256, 0), "d must be from 1"),

@@ -105,6 +105,24 @@ def test_narrow_drops_what_nothing_reads():
     """)
 
 
+def test_narrow_drops_the_first_value_of_what_only_the_code_after_a_loop_reads():
+    source = """
+        argument x: u8[4]
+        argument y: u8[1]
+        before = y[0]
+        loop find:
+          carry i: u2 = 0
+          carry last: u8 = before
+          word = x[i]
+          next i = add2(i, 1)
+          next last = word -> last.1
+          again lt1(i, 3)
+        y[0] = last.1
+    """
+    assert "carry last: u8 = 0\n" in after(source, narrow)
+    assert "before" not in after(source, narrow)
+
+
 def test_partition_sends_an_access_only_to_the_banks_that_it_can_reach():
     function = read("""
         argument x: u2[8]

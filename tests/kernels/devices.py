@@ -3,6 +3,7 @@
 import msgspec
 
 from montsweep.backends import load_backend
+from montsweep.backends.builtin import Builtin
 from montsweep.check import check
 from montsweep.cxx.device import NativeDevice
 from montsweep.kernel import Kernel, load_kernel
@@ -46,6 +47,14 @@ def check_natively(kernel, **knobs):
 
 def check_verilog(kernel, **knobs):
     """Returns the counts, and the II."""
-    point = _point(kernel, knobs)
-    hardware = load_backend().build(point)
+    return _check_with(load_backend(), _point(kernel, knobs))
+
+
+def planned_check(kernel, **knobs):
+    """The same for the first schedule, which needs no synthesis."""
+    return _check_with(Builtin(closes_timing=False), _point(kernel, knobs))
+
+
+def _check_with(backend, point):
+    hardware = backend.build(point)
     return check(point, Simulation(hardware), hardware.interface.parameters), hardware.ii

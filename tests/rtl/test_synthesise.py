@@ -83,3 +83,11 @@ def test_broken_verilog_is_a_build_error():
 def test_a_file_stays_in_its_folder():
     with pytest.raises(BuildError, match="plain file name"):
         synthesise(Hardware({"../m.v": ""}, Interface("m", ())))
+
+
+def test_a_product_without_carries_takes_few_more_luts_than_its_inputs_need():
+    rows = [f"(b[{i}] ? {{a, {i + 1}'d0}} : 51'd0)" for i in range(18)]
+    total = " ^ ".join(f"({' ^ '.join(rows[i : i + 3])})" for i in range(0, 18, 3))
+    result = synthesised(f"wire [50:0] p = {total}; always @(posedge clk) y <= p[32:1];")
+    terms = sum(min(bit + 1, 18) for bit in range(32))
+    assert result.lut < 1.1 * 2 * terms / 5  # Each term has two inputs, and a LUT turns six into one.

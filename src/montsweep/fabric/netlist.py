@@ -82,7 +82,7 @@ read_verilog -lib -specify bram.lib  # if BLOCKRAM
 techmap -map +/xilinx/brams_xc6v_map.v  # if BLOCKRAM
 scratchpad -set abc9.verify 0
 scratchpad -set synth_xilinx.abc9.W 700
-scratchpad -set abc9.script "+&if,-W,700,-C,32;&mfs"  # if much $xor
+scratchpad -set abc9.script "+&if,-W,700,-C,32"  # if much $xor
 {_SYNTH} map_ffram:fine
 opt -fast -mux_undef
 setundef -zero t:$mux

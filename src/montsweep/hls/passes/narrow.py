@@ -99,14 +99,14 @@ class _Narrower(Rewriter):
     def store(self, store: Store) -> list[Statement]:
         return [store] if self._is_seen(store) else []
 
-    def _carried(self, loop: Loop) -> list[Carried]:
+    def _read(self, loop: Loop) -> list[Carried]:
         """Those that are read. One that is read only after the loop needs no first value."""
         read = (each for each in loop.carried if self.needed[each.current] or self.needed[each.final])
         return [each if self.needed[each.current] else replace(each, initial=ZERO) for each in read]
 
     def loop(self, loop: Loop) -> list[Statement]:
         live = []
-        for each in self._carried(loop):
+        for each in self._read(loop):
             initial = self.value(each.initial)
             if each.next is each.current or each.next is each.initial:
                 self.bind(each.current, initial)
