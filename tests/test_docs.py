@@ -11,6 +11,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 COLUMNS = {
     "Calls": "calls",
     "Cycles": "cycles",
+    "Typical cycles": "cycles_typical",
     "II": "ii",
     "Period, ns": "period_ns",
     "µs": "latency_us",

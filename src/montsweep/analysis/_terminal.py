@@ -39,7 +39,7 @@ def as_text(df: pd.DataFrame, also: Sequence[str] = ()) -> str:
 
 def _leaks(df: pd.DataFrame) -> "pd.Series[bool]":
     column = "constant_time" if "constant_time" in added_columns(df.columns) else spare("constant_time")
-    return df[column].astype(str).str.lower() == "false" if column in df else pd.Series(False, df.index)
+    return df[column].map(show).isin(["false", "False"]) if column in df else pd.Series(False, df.index)
 
 
 def notes(df: pd.DataFrame) -> list[str]:

@@ -111,7 +111,7 @@ def _plain(name: str) -> str:
 @functools.cache
 def _curves() -> dict[str, AnyCurve]:
     """By every name that each goes by."""
-    curves = {}
+    curves: dict[str, AnyCurve] = {}
     for entry in json.loads(Path(__file__).with_name("curves.json").read_text(encoding="utf-8"))["curves"]:
         kind, modulus = (Curve, "p") if "p" in entry else (BinaryCurve, "polynomial")
         n, a, b, x, y, order = (int(entry[key], 16) for key in (modulus, "a", "b", "x", "y", "order"))

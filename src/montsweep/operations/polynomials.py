@@ -69,11 +69,14 @@ def squares(a: int, f: int) -> list[int]:
 
 @functools.lru_cache(maxsize=32)
 def is_irreducible(f: int) -> bool:
-    """Ben-Or's test: x^(2^i) + x is the product of all irreducible polynomials whose degree divides i."""
-    for power in squares(0b10, f)[1 : degree(f) // 2 + 1]:
-        common, rest = f, power ^ 0b10
-        while rest:
-            common, rest = rest, remainder(common, rest)
-        if common != 1:
-            return False
-    return degree(f) > 0
+    """Rabin's test: x^(2^i) + x is the product of all irreducible polynomials whose degree divides i."""
+    m, powers = degree(f), squares(0b10, f)
+    if m < 1 or square(powers[-1], f) != remainder(0b10, f):
+        return False
+    return all(_are_coprime(f, powers[i] ^ 0b10) for i in range(1, m) if m % i == 0)
+
+
+def _are_coprime(a: int, b: int) -> bool:
+    while b:
+        a, b = b, remainder(a, b)
+    return a == 1

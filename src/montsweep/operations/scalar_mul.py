@@ -1,7 +1,8 @@
 """`host.scalar_mul(scalar, point, curve)` is that multiple of a point (x, y), or None for the point at infinity.
 
-`curve` is a name or a curve, whose coordinates have at most `operand_bits` bits. The scalar may have one more, as an order
-may. A host whose kernel works modulo only one prime gives it as `prime`. One for a binary field gives its `polynomial`.
+`curve` is a name or a curve, whose coordinates have at most `operand_bits` bits. The scalar may have one more, as an
+order may. A host whose kernel works modulo only one prime gives it as `prime`, and one for a binary field gives its
+`polynomial`.
 """
 
 import random
