@@ -37,6 +37,6 @@ scan:
     index += !only_adds;
   } while (index != kScalarBits);
 
-  results[0] = registers[kUnits - 1][qx], results[1] = registers[kUnits - 1][qy];
+  results[0] = registers[kUnits - 1][QX], results[1] = registers[kUnits - 1][QY];
   return q_is_finite;
 }

@@ -5,8 +5,8 @@
 #include <stdint.h>
 
 // Point 2 is P. Point 1, which the sum replaces, is P in a unit that doubles and Q in one that adds.
-enum Register : uint8_t { zero, a, x2, y2, qx, qy, rise, run, slope, t, x3, x1, y1 };
-const int kRegisters = 16, kGiven = qx;
+enum Register : uint8_t { zero, a, X2, Y2, QX, QY, rise, run, slope, t, X3, X1, Y1 };
+const int kRegisters = 16, kGiven = QX;
 
 enum Condition : uint8_t {
   always,
@@ -28,29 +28,29 @@ struct Instruction {
 // No instruction reads the sum that the one before it makes, so one starts in each cycle.
 // clang-format off
 const Instruction kProgram[] = {
-    {t,     x1,    '+', x1,    always},
-    {run,   x2,    '-', x1,    compares},
-    {t,     t,     '+', x1,    always},
-    {rise,  y2,    '-', y1,    compares},
-    {t,     t,     '*', x1,    if_same},
+    {t,     X1,    '+', X1,    always},
+    {run,   X2,    '-', X1,    compares},
+    {t,     t,     '+', X1,    always},
+    {rise,  Y2,    '-', Y1,    compares},
+    {t,     t,     '*', X1,    if_same},
 
     {rise,  t,     '+', a,     if_same},
-    {run,   y1,    '+', y1,    if_same},
-    {x3,    x1,    '+', x2,    always},
+    {run,   Y1,    '+', Y1,    if_same},
+    {X3,    X1,    '+', X2,    always},
     {slope, rise,  '/', run,   always},
 
     {t,     slope, '*', slope, always},
 
-    {x3,    t,     '-', x3,    always},
-    {y1,    y2,    '+', zero,  if_first},
-    {t,     x1,    '-', x3,    always},
-    {x1,    x3,    '+', zero,  if_finite},
+    {X3,    t,     '-', X3,    always},
+    {Y1,    Y2,    '+', zero,  if_first},
+    {t,     X1,    '-', X3,    always},
+    {X1,    X3,    '+', zero,  if_finite},
     {t,     t,     '*', slope, always},
 
-    {y1,    t,     '-', y1,    if_finite},
-    {x1,    x2,    '+', zero,  if_first},
-    {x2,    x2,    '=', zero,  always},  // The unit that adds gets the new P from the one that doubles.
-    {y2,    y2,    '=', zero,  always},
+    {Y1,    t,     '-', Y1,    if_finite},
+    {X1,    X2,    '+', zero,  if_first},
+    {X2,    X2,    '=', zero,  always},  // The unit that adds gets the new P from the one that doubles.
+    {Y2,    Y2,    '=', zero,  always},
 };
 // clang-format on
 const int kInstructions = sizeof kProgram / sizeof *kProgram;

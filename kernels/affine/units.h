@@ -14,7 +14,7 @@ struct Task {
   bool doubles, is_finite, is_first;
   bool is_same, is_vertical;  // The program finds these. A vertical line makes the sum infinity.
 
-  ap_uint<4> place(Register name) const { return name < x1 ? name : name - x1 + (doubles ? x2 : qx); }
+  ap_uint<4> place(Register name) const { return name < X1 ? name : name - X1 + (doubles ? X2 : QX); }
 
   bool meets(Condition wanted) const {
     return wanted == if_same ? is_same : wanted == if_finite ? is_finite : wanted == if_first ? is_first : true;
