@@ -49,7 +49,7 @@ def measured(df: pd.DataFrame, columns: Sequence[str] = ()) -> pd.DataFrame:
 
 
 def flag(df: pd.DataFrame, column: str) -> "pd.Series[bool]":
-    """`fits` or `timing_met`, taken as true where the table does not say."""
+    """A column such as `fits`, taken as true where the table does not say."""
     return df[column].astype("boolean").fillna(True).astype(bool) if column in df else pd.Series(True, index=df.index)
 
 

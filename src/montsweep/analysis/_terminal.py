@@ -37,19 +37,15 @@ def as_text(df: pd.DataFrame, also: Sequence[str] = ()) -> str:
     return "\n".join([header, *(f"{row}  {note}".rstrip() for row, note in zip(rows, notes(df), strict=True))])
 
 
-def _leaks(df: pd.DataFrame) -> "pd.Series[bool]":
-    column = "constant_time" if "constant_time" in added_columns(df.columns) else spare("constant_time")
-    return df[column].map(show).isin(["false", "False"]) if column in df else pd.Series(False, df.index)
-
-
 def notes(df: pd.DataFrame) -> list[str]:
     """What a reader must know of each point before building it."""
+    constant_time = "constant_time" if "constant_time" in added_columns(df.columns) else spare("constant_time")
     faults = pd.DataFrame(
         {
             "misses its clock": ~flag(df, "timing_met"),
             "does not fit": ~flag(df, "fits"),
             "not simulated": df["status"] == "unchecked",
-            "not constant-time": _leaks(df),
+            "not constant-time": ~flag(df, constant_time),
         }
     )
     names = list(faults.columns)
