@@ -149,10 +149,14 @@ def test_calls_of_different_lengths_are_added_up(measure, pretend, tmp_path):
     )
     with pytest.raises(WrongResult, match="not constant-time: from 88 to 101"):
         solution.read_figures(folder, synthesis, msgspec.structs.replace(job, constant_time=True))
+    with pytest.raises(WrongResult, match="not constant-time: from 10 to 31"):  # Each call is an operation.
+        solution.read_figures(folder, synthesis, msgspec.structs.replace(job, constant_time=True, calls=[]))
     each_call.write_text(each_call.read_text()[:-4])
     with pytest.raises(BuildError, match="has 15 of 16 calls"):
         solution.read_figures(folder, synthesis, job)
     each_call.unlink()
+    untested = solution.read_figures(folder, synthesis, msgspec.structs.replace(job, constant_time=True))
+    assert untested.constant_time is None
     figures = solution.read_figures(folder, synthesis, job)
     assert figures.cycles == 8 * 31 and "upper bound" in figures.message
 

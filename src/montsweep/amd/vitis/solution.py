@@ -109,14 +109,13 @@ def _count_cycles(figures: Figures, run: Cosimulation, report: Path, job: Job | 
         raise WrongResult(f"co-simulation ended with the status {run.status} (report: {report})")
     figures.cycles_source = "cosimulation"
     _scale_cycles(figures, run.latency_min, run.latency_max, job)
-    figures.constant_time = job.constant_time if job else None
-    if not job or not job.calls:
+    if not job:
         return
-    counts = [count * figures.call_cycles for count in job.calls] if figures.call_cycles else []
-    if run.latency_min != run.latency_max:
+    if job.calls and run.latency_min != run.latency_max:
         each_call = report.parent / "verilog/result.transaction.rpt"
         if not each_call.exists():
             add_note(figures, f"cycles is an upper bound, since calls differ and there is no {each_call.name}")
+            figures.constant_time = False if job.constant_time is False else None  # A claim cannot be tested.
             return
         latencies = read_report(each_call, parse_transactions).latencies
         if len(latencies) != sum(job.calls):
@@ -124,8 +123,9 @@ def _count_cycles(figures: Figures, run: Cosimulation, report: Path, job: Job | 
         spans = enumerate(itertools.pairwise(itertools.accumulate(job.calls, initial=0)))
         counts = [sum(latencies[a:b]) + b - a for at, (a, b) in spans if at not in job.uncounted]
         figures.cycles_min, figures.cycles = min(counts), max(counts)
-    if job.constant_time and len(set(counts)) > 1:
-        raise WrongResult(f"not constant-time: from {min(counts)} to {max(counts)} cycles, by the operands")
+    if job.constant_time and figures.cycles_min != figures.cycles:
+        raise WrongResult(f"not constant-time: from {figures.cycles_min} to {figures.cycles} cycles, by the operands")
+    figures.constant_time = job.constant_time
 
 
 def _calls(job: Job | None) -> list[int]:
