@@ -1,3 +1,4 @@
+import functools
 import importlib.util
 import os
 import shutil
@@ -21,6 +22,17 @@ def pytest_configure(config):
     os.environ["MPLBACKEND"] = "agg"
     # A shell's background job ignores Ctrl-C, and so would the runs that the tests start and interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def overlays(tmp_path_factory):
+    """`overlays(kernel, **knobs)` is that point's folder, the same one for every test, which leaves it as it is.
+
+    It has the first schedule, since synthesis would take most of the time.
+    """
+    from tests.board.designs import overlay
+
+    return functools.cache(lambda kernel, **knobs: overlay(tmp_path_factory.mktemp(kernel), kernel, False, **knobs))
 
 
 @pytest.fixture(scope="session")

@@ -83,19 +83,20 @@ class Host:
     prime = P
 
     def __init__(self, device, knobs):
-        self.device, self.program, self.lasts = device, [], []
+        program, lasts = [], []
         for formulas in PHASES:
             for names in schedule(formulas, knobs["latency"]):
-                self.program.append(sum(REGISTERS.index(name) << 5 * k for k, name in enumerate(names)))
-            self.lasts.append(len(self.program) - 1)
+                program.append(sum(REGISTERS.index(name) << 5 * k for k, name in enumerate(names)))
+            lasts.append(len(program) - 1)
+        self.device, self.tables = device, {"program": program, "lasts": lasts}
 
     def scalar_mul(self, scalar, point, curve):
         curve, (x, y) = named_curve(curve), map(int, point)
         # The ladder doubles its last double again, unless the scalar's bit differs from the one before.
         swaps = f"{scalar << 1 ^ scalar:0258b}"
         choices = f"0{swaps}{f'{P - 2:b}'[::-1]}0"
-        self.device.write("program", self.program)
-        self.device.write("lasts", self.lasts)
+        for name, table in self.tables.items():
+            self.device.write(name, table)
         self.device.write("choices", to_words(int(choices[::-1], 2), 8, len(choices) // 8 + 1))
         self.device.write("constants", [0, 1, P - 1, x, y, curve.a, 4 * curve.b % P])
         self.device.call()

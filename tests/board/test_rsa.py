@@ -6,7 +6,6 @@ import pytest
 from montsweep.board import load, rsa
 from montsweep.errors import InputError
 
-pytest.importorskip("cryptography", reason="cryptography is not installed")
 from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.asymmetric import rsa as theirs
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -23,8 +22,9 @@ def test_a_key_of_twice_the_accelerators_size(row_overlay):
     key = rsa.generate_key(None, 512, rng=random.Random(1))
     assert rsa.sign(acc, key, b"message") == as_theirs(key).sign(b"message", padding.PKCS1v15(), SHA256())
     assert acc.calls
-    with pytest.raises(InputError, match="it has 512 bits, and this kernel takes 256"):
-        rsa.public_operation(acc, key.public, 2)
+    assert rsa.verify(acc, key.public, b"message", rsa.sign(None, key, b"message"))
+    with pytest.raises(InputError, match="it has 514 bits, and this kernel takes 256"):
+        rsa.public_operation(acc, rsa.generate_key(None, 514, rng=random.Random(1)), 2)
 
 
 def test_a_round_trip_on_the_accelerator(modexp_overlay):

@@ -61,7 +61,7 @@ def test_a_fault_in_the_fabric_is_an_error(folder):
     acc = load(folder, simulate=True)
     constants = acc.host.constants
     acc.host.constants = lambda *primes: [constants(*primes)[0] ^ (primes[0] == KEY.p), *constants(*primes)[1:]]
-    with pytest.raises(WrongResult, match="held its result back"):
+    with pytest.raises(WrongResult, match="its result was held back"):
         rsa.private_operation(acc, KEY, 5)
 
 

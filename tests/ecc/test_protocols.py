@@ -40,7 +40,7 @@ def test_both_directions_on_the_simulated_board(board, curve):
     assert ecc.exchange(acc, ours, their_public) == theirs.exchange(ec.ECDH(), our_public)
     our_public.verify(ecc.sign(acc, ours, b"to them"), b"to them", ec.ECDSA(hashes.SHA256()))
     assert ecc.verify(acc, their_public, b"to us", theirs.sign(b"to us", ec.ECDSA(hashes.SHA256())))
-    assert acc.calls - calls == 5
+    assert acc.calls - calls == 6
 
 
 @each_curve

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import functools
 import numbers
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from montsweep.board import _layout as layout
 from montsweep.board import _zynq as zynq
-from montsweep.board._bus import BusDevice
+from montsweep.board._batch import BatchDevice
 from montsweep.board._manifest import HOST, Manifest, read_manifest
 from montsweep.errors import InputError
 from montsweep.operations import load_host, operation, operation_names, perform
 from montsweep.operations.arithmetic import Arithmetic
 
 _TIMEOUT_S, _SIMULATED_TIMEOUT_S = 10.0, 600.0
+_SECRET_OPERATIONS = ("modexp", "rsa_private", "scalar_mul")
+_NO_KEY = 0, 3, 3, 5, 3
+"""x, d, p, q and e. An operation with this key writes over all that the last key left."""
 
 
 def load(
@@ -57,19 +63,28 @@ def refuse_leaky(acc: Accelerator | None) -> None:
         raise InputError(f"{acc.point} is not constant-time, and its time would give a secret away; it may only verify")
 
 
-class Accelerator(BusDevice, Arithmetic):
+def _plain(operand: Any) -> Any:
+    """With Python's integers for numpy's, whose arithmetic overflows or turns to floats."""
+    if isinstance(operand, tuple | list):
+        return tuple(map(_plain, operand))
+    return int(operand) if isinstance(operand, numbers.Integral) else operand
+
+
+class Accelerator(BatchDevice, Arithmetic):
     """A loaded overlay. It has the kernel's operation as a method, and whatever can be built from that operation.
 
-    `write`, `call` and `read` reach the C function's arguments directly.
+    `write`, `call` and `read` reach the C function's arguments directly. Threads and processes take turns at it.
     """
 
     def __init__(self, fabric: zynq.Fabric, manifest: Manifest, host_source: str | None, timeout_s: float) -> None:
-        self.clock_ns = zynq.set_clock(fabric.slcr, manifest.board, manifest.clock_ns)
-        """The true period of the fabric's clock."""
-        super().__init__(fabric, manifest, timeout_s)
         self.point, self.operation, self.knobs = manifest.point, manifest.operation, manifest.knobs
         self.constant_time = manifest.constant_time
-        self.host: Any = load_host(host_source, self, self.knobs) if host_source else None
+        self._host_source, self._is_in_operation, self._has_given_a_key = host_source, False, False
+        with fabric.turns:
+            self.clock_ns = zynq.set_clock(fabric.slcr, manifest.board, manifest.clock_ns)
+            """The true period of the fabric's clock."""
+            super().__init__(fabric, manifest, timeout_s)
+            self.host: Any = load_host(host_source, self, self.knobs) if host_source else None
         self.R: int | None = getattr(self.host, "R", None)
         self._operations = {name: operation(name) for name in operation_names() if hasattr(self.host, name)}
 
@@ -81,9 +96,63 @@ class Accelerator(BusDevice, Arithmetic):
             raise AttributeError(f"this overlay has no {name}")
         return functools.partial(self._run, name)
 
+    def __enter__(self) -> Accelerator:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Wipes every argument, and a key that is on chip. The fabric stays programmed."""
+        atexit.unregister(self.close)
+        with self._turns, contextlib.suppress(zynq.BoardError):  # It is closed already, or has been replaced.
+            if self._has_given_a_key:
+                self._run("rsa_private", *_NO_KEY)
+            self._bus(0)
+            self._wipe(self._layout.windows)
+        self._refusal = "this accelerator has been closed: call load() again"
+
+    def exclusive(self) -> contextlib.AbstractContextManager[None]:
+        """In `with acc.exclusive():`, no other thread or process reaches the fabric."""
+        return self._turns
+
+    @contextlib.contextmanager
+    def _operating(self, name: str) -> Iterator[None]:
+        """One turn for a whole operation, which leaves no secret behind."""
+        with self._turns:
+            if self._is_in_operation:
+                yield
+                return
+            self._start_afresh_if_disturbed()
+            self._is_in_operation = True
+            if name == "rsa_private" and not self._has_given_a_key:
+                self._has_given_a_key = True
+                if self._turns.is_shared:
+                    atexit.register(self.close)
+            try:
+                yield
+            finally:
+                self._is_in_operation = False
+                if self._manifest.secrets is not None:
+                    self._wipe(self._manifest.secrets)
+                elif name in _SECRET_OPERATIONS:
+                    self._wipe(self._layout.windows)
+                    self._is_disturbed = True
+
+    def _start_afresh_if_disturbed(self) -> None:
+        """A host may count on what it has left in the fabric, and a new one counts on nothing."""
+        was_away = self._turns.was_away
+        self._bus(0)
+        if self._host_source and was_away:
+            self._owner = int(self._fabric.words[layout.OWNER_AT])
+        if self._host_source and self._is_disturbed:
+            self.host, self._is_disturbed = load_host(self._host_source, self, self.knobs), False
+
     def _run(self, name: str, *operands: Any) -> Any:
+        operands = _plain(operands)
         self._validate(name, *operands)
-        return perform(name, self.host, *(int(x) if isinstance(x, numbers.Integral) else x for x in operands))
+        with self._operating(name):
+            return perform(name, self.host, *operands)
 
     def _validate(self, name: str, *operands: Any) -> None:
         if name not in self._operations:
@@ -101,8 +170,32 @@ class Accelerator(BusDevice, Arithmetic):
 
         An argument is an integer, or a list or array of any nesting. One that is left out keeps its contents.
         """
-        values = {name: np.asarray(value, object).ravel().tolist() for name, value in arguments.items()}
-        self._store(values)
-        self.call()
-        results = ((each, self.read(each.name)) for each in self.parameters if each.writable)
-        return {each.name: elements if each.shape or each.stream else elements[0] for each, elements in results}
+        with self._operating("call"):
+            self._store(_flat(arguments))
+            self.call()
+            results = ((each, self.read(each.name)) for each in self.parameters if each.writable)
+            return {each.name: elements if each.shape or each.stream else elements[0] for each, elements in results}
+
+    def batch(self, jobs: Iterable[Any]) -> list[Any]:
+        """The kernel's operation on each tuple of operands; or for a plain function, `run` on each dictionary.
+
+        Where the kernel allows it, one job's operands and results cross the bus while another job is computed.
+        """
+        runs = [self._checked(job) for job in jobs]
+        with self._operating(self.operation):
+            return self._overlap(runs) if self._manifest.results else [run() for run in runs]
+
+    def _checked(self, job: Any) -> Callable[[], Any]:
+        if self.operation == "call":
+            if not isinstance(job, Mapping):
+                raise InputError(f"a job of a plain function is a dictionary of arguments, not {type(job).__name__}")
+            self._pack(arguments := _flat(job))
+            return lambda: self.run(**arguments)
+        if not isinstance(job, tuple | list):
+            raise InputError(f"a job is a tuple of the operands of {self.operation}, not {type(job).__name__}")
+        self._validate(self.operation, *(operands := _plain(job)))
+        return lambda: perform(self.operation, self.host, *operands)
+
+
+def _flat(arguments: Mapping[str, Any]) -> dict[str, list[int]]:
+    return {name: np.asarray(value, object).ravel().tolist() for name, value in arguments.items()}

@@ -56,6 +56,16 @@ class Buffers(StoredArguments):
                 memory.invalidate()
                 self._take(buffer, memory[: count * buffer.element_bytes].tobytes())
 
+    def wipe(self, name: str) -> None:
+        parameter = self.parameters[name]
+        if parameter.stream:
+            self.streams(name)[:] = [[] for _ in range(parameter.size)]
+        else:
+            self.write(name, [0] * parameter.size)
+        for memory in (memory for buffer, memory in self._memory.items() if buffer.name == name):
+            memory[:] = 0
+            memory.flush()
+
     def _take(self, buffer: Buffer, data: bytes) -> None:
         parameter, size = self.parameters[buffer.name], buffer.element_bytes
         sign, mask = parameter.signed << parameter.width - 1, (1 << parameter.width) - 1

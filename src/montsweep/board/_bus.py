@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import dataclasses
 import functools
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,23 +59,34 @@ class _Transfer:
 
 
 class BusDevice:
-    """`calls`, `cycles` and `bus_words` are running totals. A wait counts as one bus word, however long it is."""
+    """`calls`, `cycles`, `bus_words` and `wiped_words` are running totals.
+
+    A wait counts as one bus word, however long it is. The writes that wipe secrets are counted apart, as in no sweep.
+    """
 
     def __init__(self, fabric: Fabric, manifest: Manifest, timeout_s: float) -> None:
-        self.calls = self.cycles = self.bus_words = 0
+        self.calls = self.cycles = self.bus_words = self.wiped_words = 0
         self.timeout_s = timeout_s
-        self._fabric, self._cut_off = fabric, False
+        self._fabric, self._manifest, self._turns = fabric, manifest, fabric.turns
+        self._refusal = ""
+        self._is_disturbed = False
+        """Whether the arguments, or what the kernel keeps, may not be as the host left them."""
         self.parameters = manifest.parameters
         self._layout, self._buffered = manifest.layout, bool(manifest.buffers)
         self._transfer = functools.lru_cache(maxsize=4096)(self._plan)
         words = fabric.words
-        if words[layout.MAGIC_AT] != layout.MAGIC or words[layout.IDENTITY_AT] != manifest.identity:
+        self._turns.was_away = self._turns.was_cut_short = False
+        if not self._is_this_design():
             raise BoardError(f"{BITSTREAM} was not built from this folder's {manifest.point}: build or copy it again")
         # Programming the fabric clears this register, so each status read also shows whether another process has.
         self._owner = 1 + secrets.randbelow(layout.OWNER_MAX)
         words[layout.OWNER_AT] = self._owner
         words[layout.COMMAND_AT] = layout.ABORT
         self._buffers = Buffers(self.parameters, manifest.buffers, fabric.allocate)
+
+    def _is_this_design(self) -> bool:
+        words = self._fabric.words
+        return bool(words[layout.MAGIC_AT] == layout.MAGIC and words[layout.IDENTITY_AT] == self._manifest.identity)
 
     def _plan(self, name: str, start: int, count: int | None) -> _Transfer:
         windows = self._layout.windows
@@ -86,20 +98,50 @@ class BusDevice:
     def _bus(self, word_count: int) -> Any:
         if not self._fabric.loaded():
             raise BoardError(_REPLACED)
-        if self._cut_off:
-            raise BoardError("the kernel was stopped, perhaps in the middle of a transfer to memory: call load() again")
+        if self._refusal:
+            raise BoardError(self._refusal)
+        if self._turns.was_away or self._turns.was_cut_short:
+            self._come_back()
         self.bus_words += word_count
         return self._fabric.words
+
+    def _come_back(self) -> None:
+        """After another process's turn, which may have loaded any overlay, or died in a call."""
+        words, was_cut_short = self._fabric.words, self._turns.was_cut_short
+        if was_cut_short:
+            words[layout.ANSWER_AT] = 0
+        if not self._is_this_design():
+            raise BoardError(_REPLACED)
+        self._turns.was_away = self._turns.was_cut_short = False
+        self._is_disturbed = True
+        if was_cut_short:
+            self._abort(words)
+            self._wipe(self._layout.windows)
+
+    def _pack(self, arguments: Mapping[str, Sequence[int]], start: int = 0) -> list[tuple[Any, Any]]:
+        """The addresses and words of each argument that crosses the bus."""
+        crossing = ((name, values) for name, values in arguments.items() if name not in self._buffers.parameters)
+        transfers = [(self._transfer(name, start, len(values)), values) for name, values in crossing]
+        return [(transfer.writes, transfer.pack(values)) for transfer, values in transfers]
 
     def _store(self, arguments: Mapping[str, Sequence[int]], start: int = 0) -> None:
         """Checks every value before it writes any to the bus."""
         kept = {name: values for name, values in arguments.items() if name in self._buffers.parameters}
-        transfers = [(self._transfer(name, start, len(x)), x) for name, x in arguments.items() if name not in kept]
-        packed = [(transfer.writes, transfer.pack(values)) for transfer, values in transfers]
-        for name, values in kept.items():
-            self._buffers.write(name, [integer(name, value) for value in values], start)
-        for addresses, words in packed:
-            self._bus(len(words))[addresses] = words
+        packed = self._pack(arguments, start)
+        with self._turns:
+            for name, values in kept.items():
+                self._buffers.write(name, [integer(name, value) for value in values], start)
+            for addresses, words in packed:
+                self._bus(len(words))[addresses] = words
+
+    def _wipe(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name in self._buffers.parameters:
+                self._buffers.wipe(name)
+            elif self._fabric.loaded() and not self._turns.was_away:  # Else the fabric holds another design.
+                addresses = self._transfer(name, 0, None).reads
+                self._fabric.words[addresses] = np.zeros(len(addresses), np.uint32)
+                self.wiped_words += len(addresses)
 
     def write(self, name: str, values: Sequence[int], start: int = 0) -> None:
         """Stores `values` in the argument `name`, from element `start` on."""
@@ -110,11 +152,19 @@ class BusDevice:
         if name in self._buffers.parameters:
             return self._buffers.read(name, start, count)
         transfer = self._transfer(name, start, count)
-        return transfer.unpack(self._bus(len(transfer.reads))[transfer.reads])
+        with self._turns:
+            return transfer.unpack(self._fetch(name, transfer.reads))
+
+    def _fetch(self, name: str, addresses: Any) -> Any:
+        return self._bus(len(addresses))[addresses]
 
     def call(self, /, **scalars: int) -> int:
         """Stores the given scalar arguments, runs the kernel once and returns its cycles."""
-        self._store({name: [value] for name, value in scalars.items()})
+        with self._turns:
+            self._store({name: [value] for name, value in scalars.items()})
+            return self._start_and_wait()
+
+    def _start_and_wait(self) -> int:
         for buffer, address, count in self._buffers.send():
             self._bus(1)[self._register(buffer, layout.ADDRESS_AT)] = address
             self._bus(1)[self._register(buffer, layout.COUNT_AT)] = count
@@ -142,27 +192,37 @@ class BusDevice:
         return moved
 
     def _abort(self, words: Any) -> None:
+        words[layout.ANSWER_AT] = 0
         words[layout.COMMAND_AT] = layout.ABORT
-        self._cut_off = self._buffered
+        self._is_disturbed = True
+        if self._buffered:
+            self._refusal = "the kernel was stopped, perhaps in the middle of a transfer to memory: call load() again"
 
     def probe(self, count: int) -> None:
         """Reads a register `count` times in one go, for the self-test to time."""
-        self._bus(count)[np.full(count, layout.MAGIC_AT)]
+        with self._turns:
+            self._bus(count)[np.full(count, layout.MAGIC_AT)]
 
     def _wait(self, words: Any) -> int:
         deadline = time.monotonic() + self.timeout_s
         while True:
             late = time.monotonic() > deadline
             status = int(words[layout.STATUS_AT])
-            if status >> layout.OWNER_SHIFT & layout.OWNER_MAX != self._owner:
-                self._fabric = Fabric(None, None, lambda: False)
-                raise BoardError(_REPLACED)
+            self._check_owner(status)
             if not status & layout.BUSY:
                 cycles = status & layout.MANY_CYCLES
                 return int(words[layout.CYCLES_AT]) if cycles == layout.MANY_CYCLES else cycles
             if late:
                 self._abort(words)
-                raise BoardError(
-                    f"the kernel did not finish in {self.timeout_s:g} s, and has been reset; if it needs longer, "
-                    "raise timeout_s"
-                )
+                self._give_up()
+
+    def _check_owner(self, status: int) -> None:
+        if status >> layout.OWNER_SHIFT & layout.OWNER_MAX != self._owner:
+            self._fabric = dataclasses.replace(self._fabric, loaded=lambda: False)
+            raise BoardError(_REPLACED)
+
+    def _give_up(self) -> None:
+        raise BoardError(
+            f"the kernel did not finish in {self.timeout_s:g} s, and has been reset; if it needs longer, "
+            "raise timeout_s"
+        )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from montsweep.model.interface import Parameter
 
-MAGIC_AT, IDENTITY_AT, OWNER_AT, COMMAND_AT, STATUS_AT, CYCLES_AT = range(6)
+MAGIC_AT, IDENTITY_AT, OWNER_AT, COMMAND_AT, STATUS_AT, CYCLES_AT, QUEUE_AT, ANSWER_AT = range(8)
 CONTROL_WORDS = 8
 
 MAGIC = 0x4D535750  # "MSWP"
@@ -16,6 +16,8 @@ START, ABORT = 1, 2
 BUSY = 1 << 31
 OWNER_SHIFT, OWNER_MAX = 16, 0x7FFF
 MANY_CYCLES = 0xFFFF
+# montsweep_queue.v explains these two, and the last two registers.
+QUEUE_WORDS, CLEAR = 512, 1 << 31
 
 # The window of an argument in the ARM's memory has these registers for each of its buffers.
 ADDRESS_AT, COUNT_AT, MOVED_AT = range(3)
@@ -56,8 +58,12 @@ class Window:
         return _power_of_two_from(self.parameter.words)
 
     @property
+    def used(self) -> int:
+        return -(-self.parameter.size // self.parameter.lanes) * self.stride
+
+    @property
     def span(self) -> int:
-        return _power_of_two_from(-(-self.parameter.size // self.parameter.lanes) * self.stride)
+        return _power_of_two_from(self.used)
 
 
 class Layout:

@@ -16,6 +16,9 @@ FORMAT = 1
 
 MANIFEST, HOST, VECTORS, CASES, RTL = "manifest.json", "host.py", "vectors.json", "cases.json", "rtl"
 BITSTREAM, HANDOFF = "overlay.bit", "overlay.hwh"
+DRIVER = "driver"
+OFFSETS = "offsets"
+"""The manifest's key for the address map. It is for other programs: `layout` works the same out."""
 INSTANCE = "accelerator"
 """The wrapper's name in the block design."""
 DESIGN = "overlay_wrapper"
@@ -50,6 +53,10 @@ class Manifest:
     """One for each of the wrapper's AXI masters, in their order."""
     constant_time: bool | None = None
     """False if the kernel declares that its time depends on its operands."""
+    secrets: tuple[str, ...] | None = None
+    """The arguments to wipe after each operation, if the kernel says which."""
+    results: tuple[str, ...] = ()
+    """The arguments that an operation reads, if it reads nothing before its last call. The wrapper then has a queue."""
 
     @property
     def layout(self) -> Layout:
@@ -72,6 +79,8 @@ def read_manifest(folder: Path) -> Manifest:
         if data["format"] <= FORMAT:
             parameters = tuple(map(_parameter, data["parameters"]))
             buffers = tuple(Buffer(**each) for each in data.get("buffers", ()))
+            data.pop(OFFSETS, None)
+            data |= {key: tuple(data[key]) for key in ("secrets", "results") if data.get(key) is not None}
             return Manifest(**{**data, "board": Board(**data["board"]), "parameters": parameters, "buffers": buffers})
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is damaged ({error!r}): copy the overlay again") from None

@@ -60,10 +60,15 @@ def _sweep_operands(acc: Accelerator, folder: Path) -> list[tuple[Any, ...]]:
     return list(operation(acc.operation).cases(acc.host, acc.knobs, random.Random(CASES_SEED)))
 
 
+def _prepare(acc: Accelerator, operands: tuple[Any, ...]) -> None:
+    acc._start_afresh_if_disturbed()
+    prepare(acc.operation, acc.host, *operands)
+
+
 def _case(acc: Accelerator, operands: tuple[Any, ...]) -> Case:
     name = acc.operation
     run, expected = partial(getattr(acc, name), *operands), operation(name).reference(acc.host, *operands)
-    return Case(run, expected, partial(prepare, name, acc.host, *operands), is_counted(name, *operands))
+    return Case(run, expected, partial(_prepare, acc, operands), is_counted(name, *operands))
 
 
 def _hard_cases(acc: Accelerator, counts: dict[str, int]) -> list[Case]:
@@ -87,7 +92,12 @@ def _check(acc: Accelerator, cases: list[Case], first: int = 1) -> dict[str, int
 
 def selftest(folder: Path, simulate: bool = False) -> dict[str, Any]:
     """A row for `montsweep import`. Raises WrongResult at a wrong answer, or a count that is not the sweep's."""
-    manifest, acc = read_manifest(folder), load(folder, simulate)
+    with load(folder, simulate) as acc, acc.exclusive():
+        return _test(acc, folder, "simulated" if simulate else "hardware")
+
+
+def _test(acc: Accelerator, folder: Path, source: str) -> dict[str, Any]:
+    manifest = read_manifest(folder)
     if acc.host is None:
         cases = list(_recorded_cases(acc, folder, counted=True))
     else:
@@ -109,7 +119,7 @@ def selftest(folder: Path, simulate: bool = False) -> dict[str, Any]:
     figures = {
         "format": FORMAT,
         "name": manifest.board.name,
-        "source": "simulated" if simulate else "hardware",
+        "source": source,
         "clock_ns": acc.clock_ns,
         "cases": len(cases) + len(further),
         **counts,

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from montsweep.board._manifest import BITSTREAM, DESIGN, HANDOFF, INSTANCE, Board, Manifest
+from montsweep.board._turns import LOCK_FILE, Turns
 from montsweep.errors import InputError, MontsweepError, SetupError
 
 # The Zynq's system-level control registers (UG585, appendix B.28), in words from SLCR_ADDRESS.
@@ -30,6 +31,7 @@ class Fabric:
     """Whether this process has downloaded nothing else since."""
     allocate: Callable[[int], Any] = bytearray
     """Gives so many bytes that the fabric can reach, as `pynq.allocate` does."""
+    turns: Turns = field(default_factory=Turns)
 
 
 def download(folder: Path, manifest: Manifest, device: Any = None) -> Fabric:
@@ -58,18 +60,23 @@ def download(folder: Path, manifest: Manifest, device: Any = None) -> Fabric:
     try:
         overlay = pynq.Overlay(str((folder / BITSTREAM).absolute()), download=False, device=device)
     except Exception as error:  # Its parsers let out errors of every kind.
+        if "xclbinutil" in str(error):
+            raise SetupError(
+                f"PYNQ needs XRT's xclbinutil to load any overlay, and it failed ({error}). Run as root from a login "
+                "shell, on an image that was built with the package xrt"
+            ) from error
         raise InputError(f"PYNQ could not read {folder / HANDOFF} and its bitstream: {error!r}") from error
     size = manifest.layout.size_bytes
     # An access to an address that nothing answers can hang the ARM, so this comes before any.
     if overlay.ip_dict.get(INSTANCE, {}).get("addr_range", 0) < size:
         raise InputError(f"{folder / HANDOFF} is from another design: copy it again, with its {BITSTREAM}")
-    overlay.download()
-    return Fabric(
-        pynq.MMIO(overlay.ip_dict[INSTANCE]["phys_addr"], size, device=device).array,
-        pynq.MMIO(SLCR_ADDRESS, 4 * SLCR_WORDS, device=device).array,
-        overlay.is_loaded,
-        lambda size: pynq.allocate((size,), "u1", target=device),
-    )
+    turns = Turns(getattr(device, "lock_file", LOCK_FILE))
+    with turns:
+        overlay.download()
+        slcr = pynq.MMIO(SLCR_ADDRESS, 4 * SLCR_WORDS, device=device).array
+        set_clock(slcr, manifest.board, manifest.clock_ns)  # Before another process runs at PYNQ's.
+    words = pynq.MMIO(overlay.ip_dict[INSTANCE]["phys_addr"], size, device=device).array
+    return Fabric(words, slcr, overlay.is_loaded, lambda size: pynq.allocate((size,), "u1", target=device), turns)
 
 
 def divisors(pll_mhz: float, clock_ns: float) -> tuple[int, int]:

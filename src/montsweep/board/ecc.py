@@ -4,21 +4,28 @@
     signature = ecc.sign(acc, key, b"message")
 
 `acc` is a loaded overlay whose operation is `scalar_mul`, or None for the processor alone. It is for measurement: the
-arithmetic modulo the order is Python's, which is neither blinded nor constant in time.
+arithmetic modulo the order is Python's, which is neither blinded nor constant in time. A `key` is anything that
+`load_key` takes.
 """
 
 from __future__ import annotations
 
+import abc
 import contextlib
 import functools
 import hashlib
 import hmac
+import math
 import random
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
+from montsweep.board import _ec_files as ec_files
 from montsweep.board._accelerator import Accelerator, refuse_leaky
+from montsweep.board._hashes import as_bytes, digest
+from montsweep.board._padding import size as _size
 from montsweep.errors import InputError, WrongResult
 from montsweep.operations._group import AnyCurve, Point
 from montsweep.operations.arithmetic import integer
@@ -31,17 +38,31 @@ __all__ = [
     "PublicKey",
     "exchange",
     "generate_key",
+    "load_key",
     "private_key",
     "sign",
     "verify",
 ]
 
-_HASHES = ("sha1", "sha224", "sha256", "sha384", "sha512", "sha3_224", "sha3_256", "sha3_384", "sha3_512")
 _INTEGER, _SEQUENCE = 0x02, 0x30
 
 
+class _Key(abc.ABC):
+    @abc.abstractmethod
+    def _parts(self) -> ec_files.Parts: ...
+
+    def to_cryptography(self) -> Any:
+        return ec_files.to_cryptography(self._parts())
+
+    def to_pem(self, password: bytes | str | None = None) -> bytes:
+        return ec_files.write(self._parts(), "PEM", password)
+
+    def to_der(self, password: bytes | str | None = None) -> bytes:
+        return ec_files.write(self._parts(), "DER", password)
+
+
 @dataclass(frozen=True, init=False)
-class PublicKey:
+class PublicKey(_Key):
     """A point of a curve. One that is not on the curve is refused here, so it never reaches the fabric."""
 
     curve: AnyCurve
@@ -54,7 +75,7 @@ class PublicKey:
     @staticmethod
     def from_bytes(curve: str | AnyCurve, data: bytes) -> PublicKey:
         """Reads a point in SEC 1's form, compressed or not."""
-        curve, data = named_curve(curve), _bytes("a point", data)
+        curve, data = named_curve(curve), as_bytes("a point", data)
         size = _size(curve.bits)
         x, y = (int.from_bytes(data[at : at + size], "big") for at in (1, 1 + size))
         if len(data) == 1 + size and data[0] in (2, 3):
@@ -68,13 +89,35 @@ class PublicKey:
         x, y = (_encode(each, self.curve.bits) for each in self.point)
         return bytes([2 + self.curve.is_odd(self.point)]) + x if compressed else b"\x04" + x + y
 
+    def _parts(self) -> ec_files.Parts:
+        return self.curve, self.to_bytes(), None
+
 
 @dataclass(frozen=True)
-class PrivateKey:
-    """Made by `generate_key` or `private_key`."""
+class PrivateKey(_Key):
+    """Made by `generate_key`, `private_key` or `load_key`."""
 
     public: PublicKey
     d: int = field(repr=False)
+
+    def _parts(self) -> ec_files.Parts:
+        return self.public.curve, self.public.to_bytes(), self.d
+
+
+def load_key(source: Any, password: bytes | str | None = None) -> PublicKey | PrivateKey:
+    """The key in PEM, in DER, in a file of either, or in an object of `cryptography`.
+
+    A certificate gives its public key.
+    """
+    if isinstance(source, PublicKey | PrivateKey):
+        return source
+    curve, point, d = ec_files.read(source, password)
+    if d is None:
+        return PublicKey.from_bytes(curve, point or b"")
+    key = private_key(None, curve, d)
+    if point and PublicKey.from_bytes(curve, point) != key.public:
+        raise InputError("the key's point does not belong to its secret")
+    return key
 
 
 def generate_key(
@@ -93,33 +136,37 @@ def private_key(acc: Accelerator | None, curve: str | AnyCurve, d: int) -> Priva
     return PrivateKey(PublicKey(curve, _secret_multiple(acc, d, curve.generator, curve)), d)
 
 
-def exchange(acc: Accelerator | None, key: PrivateKey, peer: PublicKey) -> bytes:
+def exchange(acc: Accelerator | None, key: Any, peer: Any) -> bytes:
     """ECDH: the shared point's x, as it goes into a key derivation function."""
-    curve = _own_curve(key)
-    if _peer_curve(acc, peer) != curve:
+    key, peer = _own(key), _peer(acc, peer)
+    if peer.curve != (curve := key.public.curve):
         raise InputError(f"the key is on {curve}, and the peer's on {peer.curve}")
     return _encode(_secret_multiple(acc, key.d, peer.point, curve)[0], curve.bits)
 
 
-def sign(acc: Accelerator | None, key: PrivateKey, message: bytes, hash_name: str = "sha256") -> bytes:
+def sign(acc: Accelerator | None, key: Any, message: bytes, hash_name: str = "sha256") -> bytes:
     """An ECDSA signature in DER. Its nonce is RFC 6979's, so signing needs no random numbers."""
-    curve = _own_curve(key)
+    key = _own(key)
+    curve = key.public.curve
     n, z = curve.order, _digest(message, hash_name, curve.order)
     nonces, r, s = _nonces(key.d, z, n, hash_name), 0, 0
     while r == 0 or s == 0:
         k = next(nonces)
-        r = _secret_multiple(acc, k, curve.generator, curve)[0] % n
+        point = _secret_multiple(acc, k, curve.generator, curve)
+        # A fault in the scalar leaves the point on the curve, and two signatures with one nonce give the key away.
+        if acc is not None and point != _secret_multiple(acc, k * pow(key.d, -1, n) % n, key.public.point, curve):
+            raise WrongResult(f"a fault has struck {acc.point}, and its signature was held back")
+        r = point[0] % n
         s = (z + r * key.d) * pow(k, -1, n) % n
     return _der(r, s)
 
 
-def verify(
-    acc: Accelerator | None, key: PublicKey, message: bytes, signature: bytes, hash_name: str = "sha256"
-) -> bool:
+def verify(acc: Accelerator | None, key: Any, message: bytes, signature: bytes, hash_name: str = "sha256") -> bool:
     """Whether an ECDSA signature in DER is right. The processor adds the two multiples."""
-    curve = _peer_curve(acc, key)
+    key = _peer(acc, key)
+    curve = key.curve
     n, z = curve.order, _digest(message, hash_name, curve.order)
-    r, s = _read_der(_bytes("a signature", signature))
+    r, s = _read_der(as_bytes("a signature", signature))
     if not (0 < r < n and 0 < s < n):
         return False
     w = pow(s, -1, n)
@@ -134,22 +181,31 @@ def _group(curve: AnyCurve) -> AnyCurve:
         raise InputError(f"{curve}: keys need a generator whose order is a prime above 3")
     if curve.multiply(curve.order, curve.generator):
         raise InputError(f"{curve}: the generator's order is not {curve.order}")
+    if curve.order * curve.cofactor not in _point_counts(curve):
+        raise InputError(f"{curve}: the cofactor is not {curve.cofactor}, by Hasse's bound on the number of points")
     return curve
 
 
-def _own_curve(key: PrivateKey) -> AnyCurve:
-    if not isinstance(key, PrivateKey):
+def _point_counts(curve: AnyCurve) -> range:
+    """Those that a curve over this field can have."""
+    elements = curve.p if isinstance(curve, Curve) else 1 << curve.bits
+    return range(elements + 1 - math.isqrt(4 * elements), elements + 2 + math.isqrt(4 * elements))
+
+
+def _own(source: Any) -> PrivateKey:
+    if not isinstance(key := load_key(source), PrivateKey):
         raise InputError(f"this needs a private key, not a {type(key).__name__}")
-    return key.public.curve
+    return key
 
 
-def _peer_curve(acc: Accelerator | None, key: PublicKey) -> AnyCurve:
+def _peer(acc: Accelerator | None, source: Any) -> PublicKey:
     """With a cofactor, a point can be on the curve and yet outside the generator's group, and would leak bits of d."""
-    if not isinstance(key, PublicKey):
+    if not isinstance(key := load_key(source), PublicKey):
         raise InputError(f"this needs a public key, such as key.public, not a {type(key).__name__}")
-    if key.curve.cofactor > 1 and _multiple(acc, key.curve.order, key.point, key.curve):
-        raise InputError(f"the point is on {key.curve}, but is no multiple of its generator")
-    return key.curve
+    curve = key.curve
+    if 2 * curve.order < _point_counts(curve).stop and _multiple(acc, curve.order, key.point, curve):
+        raise InputError(f"the point is on {curve}, but is no multiple of its generator")
+    return key
 
 
 def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point | None:
@@ -167,18 +223,8 @@ def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurv
 def _secret_multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point:
     refuse_leaky(acc)
     if (result := _multiple(acc, scalar, point, curve)) is None:
-        raise WrongResult(f"a multiple below the order of {curve} is infinity: is its cofactor right?")
+        raise WrongResult(f"a multiple below the order of {curve} is infinity: does the overlay meet its clock?")
     return result
-
-
-def _bytes(name: str, data: bytes) -> bytes:
-    if not isinstance(data, bytes | bytearray | memoryview):
-        raise InputError(f"{name} must be bytes, not {type(data).__name__}")
-    return bytes(data)
-
-
-def _size(bits: int) -> int:
-    return -(-bits // 8)
 
 
 def _encode(value: int, bits: int) -> bytes:
@@ -191,9 +237,7 @@ def _leftmost(data: bytes, n: int) -> int:
 
 
 def _digest(message: bytes, hash_name: str, n: int) -> int:
-    if hash_name not in _HASHES:
-        raise InputError(f"unknown hash {hash_name!r}; choose from {', '.join(_HASHES)}")
-    return _leftmost(hashlib.new(hash_name, _bytes("a message", message)).digest(), n) % n
+    return _leftmost(digest(hash_name, message), n) % n
 
 
 def _nonces(d: int, z: int, n: int, hash_name: str) -> Iterator[int]:

@@ -14,7 +14,7 @@ from msgspec import Struct
 from montsweep.errors import InputError
 from montsweep.kernel.bench import HAS_MAIN, Bench, is_source, listed_data, literals, named_data, read_data
 from montsweep.kernel.knobs import CLOCK, CLOCK_KNOB, Condition, Knob, is_word, parse_condition
-from montsweep.kernel.model import COUNT_FIELDS, Infeasible, Kernel, Rule, check_top, kernel_name
+from montsweep.kernel.model import COUNT_FIELDS, Driver, Infeasible, Kernel, Rule, check_top, kernel_name
 from montsweep.kernel.outline import with_labels
 from montsweep.kernel.project.find import find_project, why_no_kernel
 from montsweep.kernel.project.load import load_project
@@ -46,9 +46,16 @@ class _Manifest(Struct):
     include: list[str] | str = []
     testbench: list[str] | str = []
     constant_time: bool | dict[str, Any] | None = None
+    driver: dict[str, Any] = {}
     knobs: dict[str, Any] = {}
     directive: list[Any] | dict[str, Any] = []
     infeasible: list[Any] | dict[str, Any] = []
+
+
+class _Driver(Struct):
+    source: str | None = None
+    secrets: list[str] | str | None = None
+    results: list[str] | str = []
 
 
 class _Extension(Struct):
@@ -89,7 +96,10 @@ def _load_folder(folder: Path) -> Kernel:
         check_top(manifest.top)
         knobs = _knobs(manifest.knobs)
         tested = _paths(folder, manifest.testbench)
-        listed = _paths(folder, manifest.sources) or _default_sources(folder, manifest.top, tested)
+        with within("driver"):
+            driver = convert(manifest.driver, _Driver)
+        in_c = _paths(folder, driver.source or [])
+        listed = _paths(folder, manifest.sources) or _default_sources(folder, manifest.top, tested + in_c)
         if not listed:
             raise InputError("the folder has no .cpp or .c file")
         sources, files = _files(folder, manifest, listed)
@@ -110,6 +120,11 @@ def _load_folder(folder: Path) -> Kernel:
             bench=_bench(folder, manifest, tested) if tested else None,
             language=manifest.language,
             constant_time=_constant_time(manifest.constant_time, knobs),
+            driver=Driver(
+                read_source(in_c[0]) if in_c else None,
+                None if driver.secrets is None else tuple(as_list(driver.secrets)),
+                tuple(as_list(driver.results)),
+            ),
         )
 
 

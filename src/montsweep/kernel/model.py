@@ -60,6 +60,15 @@ class Infeasible(Struct, frozen=True):
     reason: str
 
 
+class Driver(Struct, frozen=True):
+    """What an overlay's drivers need to know beyond host.py. It has no effect on a sweep."""
+
+    source: str | None = None
+    """The text of the C that does what host.py does."""
+    secrets: tuple[str, ...] | None = None
+    results: tuple[str, ...] = ()
+
+
 class Kernel(Struct, frozen=True, dict=True):
     name: str
     top: str
@@ -87,6 +96,7 @@ class Kernel(Struct, frozen=True, dict=True):
     """As `Design.language`."""
     constant_time: bool | Condition | None = None
     """Whether, or for which knobs, all operands take the same cycles. None leaves that to the operation."""
+    driver: Driver = Driver()
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}>"
@@ -147,12 +157,15 @@ class Point(Struct, frozen=True):
             return operation(self.kernel.operation).constant_time or None
         return claim if isinstance(claim, bool) else holds(claim, self.knobs)
 
+    @property
+    def macros(self) -> dict[str, int]:
+        return dict(_macro(name, value) for name, value in self.knobs.items() if name != CLOCK)
+
     def design(self) -> Design:
         kernel = self.kernel
-        macros = dict(_macro(name, value) for name, value in self.knobs.items() if name != CLOCK)
         with within(f"{kernel.name}/kernel.toml: a directive of {self.id}"):
             directives = tuple(rule.directive(self.knobs) for rule in kernel.rules if holds(rule.when, self.knobs))
-        defines = {macro: value for macro, value in macros.items() if macro in kernel.macros}
+        defines = {macro: value for macro, value in self.macros.items() if macro in kernel.macros}
         flags = self._with_knobs(kernel.flags)
         defaults = kernel.project.defaults(self.clock_ns) if kernel.project else Defaults()
         sources = kernel.top, kernel.files, kernel.sources

@@ -4,6 +4,7 @@ import abc
 import operator
 import re
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
@@ -58,6 +59,10 @@ class Arithmetic(abc.ABC):
     def _run(self, name: str, *operands: Any) -> Any:
         """Validates the operands, and runs the host's operation."""
 
+    @abc.abstractmethod
+    def _operating(self, name: str) -> AbstractContextManager[None]:
+        """Surrounds the steps of one operation."""
+
     def montmul(self, a: int, b: int, n: int) -> int:
         """a·b/R mod n, for odd n and a, b < n."""
         return int(self._run("montmul", a, b, n))
@@ -88,9 +93,10 @@ class Arithmetic(abc.ABC):
         def multiply(a: int, b: int) -> int:
             return int(getattr(self.host, product)(a, b, n))
 
-        if product == "modmul":
-            return _power(multiply, x, e)
-        return multiply(_power(multiply, multiply(x, self.host.R**2 % n), e), 1 % n)
+        with self._operating("modexp"):
+            if product == "modmul":
+                return _power(multiply, x, e)
+            return multiply(_power(multiply, multiply(x, self.host.R**2 % n), e), 1 % n)
 
 
 def worth_timing(driver: Arithmetic, operands: tuple[Any, ...]) -> dict[str, Callable[[], object]]:

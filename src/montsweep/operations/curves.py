@@ -59,7 +59,8 @@ class Curve(AnyCurve):
     b: int
     generator: Point
     order: int
-    cofactor: int = 1
+    cofactor: int = 0
+    """By default, the one that brings the number of points nearest to p + 1."""
 
     def __post_init__(self) -> None:
         check_natural(p=self.p, order=self.order, cofactor=self.cofactor)
@@ -71,7 +72,8 @@ class Curve(AnyCurve):
         a, b = int(self.a) % p, int(self.b) % p  # So that a = -3 and a = p - 3 make the same curve.
         if (4 * a**3 + 27 * b**2) % p == 0:
             raise InputError(f"{self.name}: the curve is singular, since 4a³ + 27b² is 0 mod p")
-        vars(self).update(p=p, a=a, b=b, order=int(self.order))
+        vars(self).update(p=p, a=a, b=b, order=(order := int(self.order)))
+        vars(self).update(cofactor=int(self.cofactor) or max((p + 1 + order // 2) // max(order, 1), 1))
         vars(self).update(generator=self.check(self.generator))
 
     @property
@@ -123,6 +125,11 @@ def _curves() -> dict[str, AnyCurve]:
 def curve_names(binary: bool = False) -> list[str]:
     """Of the curves over prime fields, or else of those over binary ones."""
     return list(dict.fromkeys(each.name for each in _curves().values() if isinstance(each, BinaryCurve) == binary))
+
+
+def _sec_name(curve: AnyCurve) -> str | None:
+    """Its name in SEC 2, if it is one of the named curves."""
+    return next((name for name, each in _curves().items() if each == curve and name.startswith("sec")), None)
 
 
 def named_curve(curve: str | AnyCurve) -> AnyCurve:

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import math
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -14,11 +15,13 @@ import msgspec
 from montsweep.board._manifest import (
     BITSTREAM,
     CASES,
+    DRIVER,
     FORMAT,
     HANDOFF,
     HOST,
     INSTANCE,
     MANIFEST,
+    OFFSETS,
     RTL,
     VECTORS,
     Board,
@@ -34,14 +37,13 @@ from montsweep.kernel import Point
 from montsweep.model.design import Hardware, write_files
 from montsweep.model.interface import Master
 from montsweep.operations.stored import to_stored
+from montsweep.overlay._driver_files import BASE_ADDRESS, driver_files, offsets
 from montsweep.overlay._wrapper import TOP, masters, wrap
 from montsweep.support.bundled import bundled
 from montsweep.support.cache import digest
 from montsweep.support.inputs import check_format, choose, invalid, read_toml, with_keys, within
 from montsweep.support.tcl import command
 
-BASE_ADDRESS = 0x40000000
-"""Where the Zynq's first general-purpose AXI port starts."""
 _BOARD_FORMAT = 1
 _SHORTEST_CLOCK_NS = 4  # FCLK stops at 250 MHz
 
@@ -84,6 +86,23 @@ def _host_files(point: Point) -> dict[str, str]:
     return {VECTORS: json.dumps(calls)}
 
 
+def _roles(point: Point, hardware: Hardware) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+    """The arguments that hold secrets, and those that a batch fetches."""
+    driver, parameters = point.kernel.driver, hardware.interface.parameters
+    names = [each.name for each in parameters]
+    for name in (*(driver.secrets or ()), *driver.results):  # Other knobs may give other arguments.
+        if name not in names and not any(
+            re.search(rf"\b{re.escape(name)}\b", text) for text in point.kernel.files.values()
+        ):
+            raise InputError(f"kernel.toml: driver names {name!r}, and the arguments are {', '.join(names)}")
+    secrets = None if driver.secrets is None else tuple(name for name in names if name in driver.secrets)
+    if masters(hardware.interface):
+        return secrets, ()
+    if point.kernel.operation == "call":
+        return secrets, tuple(each.name for each in parameters if each.writable)
+    return secrets, tuple(name for name in names if name in driver.results)
+
+
 def _vivado_files(manifest: Manifest, verilog: Mapping[str, str], buses: Iterable[Master]) -> dict[str, str]:
     settings = {
         "part": manifest.board.part,
@@ -124,7 +143,8 @@ def _clear(folder: Path, identity: int, force: bool) -> None:
             )
         for name in (BITSTREAM, HANDOFF):
             (folder / name).unlink(missing_ok=True)
-    shutil.rmtree(folder / RTL, ignore_errors=True)
+    for name in (RTL, DRIVER):
+        shutil.rmtree(folder / name, ignore_errors=True)
 
 
 def write_overlay(
@@ -145,19 +165,22 @@ def write_overlay(
     sweep = {name: value for name, value in (row or {}).items() if value is not None and name not in point.knobs}
     wanted_ns = max(point.clock_ns, sweep.get("period_ns", 0)) if clock_ns is None else clock_ns
     clock_ns = _board_clock_ns(target, wanted_ns)
-    identity = int(digest((wrap(hardware, 0), target, clock_ns))[:8], 16)
-    verilog = wrap(hardware, identity)
+    secrets, results = _roles(point, hardware)
+    identity = int(digest((wrap(hardware, 0, bool(results)), target, clock_ns))[:8], 16)
+    verilog = wrap(hardware, identity, bool(results))
     operation, parameters = point.kernel.operation, hardware.interface.parameters
     buses = masters(hardware.interface)
     design = point.id, operation, point.knobs, target, clock_ns, identity
-    manifest = Manifest(FORMAT, *design, sweep, parameters, tuple(buses), point.constant_time)
+    manifest = Manifest(FORMAT, *design, sweep, parameters, tuple(buses), point.constant_time, secrets, results)
     files = {
-        MANIFEST: json.dumps(dataclasses.asdict(manifest), indent=2) + "\n",
+        MANIFEST: json.dumps(dataclasses.asdict(manifest) | {OFFSETS: offsets(manifest)}, indent=2) + "\n",
         **_host_files(point),
         **_vivado_files(manifest, verilog, buses.values()),
         **{f"{RTL}/{name}": text for name, text in verilog.items()},
+        **{f"{DRIVER}/{name}": text for name, text in driver_files(point, manifest).items()},
     }
     _clear(folder, identity, force)
-    (folder / RTL).mkdir(parents=True)
+    for name in (RTL, DRIVER):
+        (folder / name).mkdir(parents=True)
     write_files(folder, files)
     return folder

@@ -12,8 +12,8 @@ from pynqmetadata.frontends import Metadata
 
 from montsweep.board import _zynq as zynq
 from montsweep.board._manifest import BITSTREAM, DESIGN, HANDOFF, INSTANCE, Board, read_manifest
-from montsweep.overlay._folder import BASE_ADDRESS
-from montsweep.overlay._simulated import SimulatedWords, booted_slcr
+from montsweep.overlay._driver_files import BASE_ADDRESS
+from montsweep.overlay._simulated import SimulatedWords, booted_slcr, shared_board
 from montsweep.overlay._wrapper import TOP
 
 _CLOCK = """
@@ -73,7 +73,7 @@ class SimulatedZynq(pynq.Device):  # type: ignore[misc]
         super().__init__(f"simulated {board.name}")
         self.arch = "armv7l"
         self.capabilities = {"MEMORY_MAPPED": True}
-        self.slcr = booted_slcr(board)
+        self.slcr, self.lock_file = booted_slcr(board), shared_board()
         # PYNQ's clocks stay with the first device that they saw.
         if hasattr(pynq.Clocks, "_real_instance"):
             del pynq.Clocks._real_instance

@@ -2,6 +2,8 @@
 
 import ctypes
 import importlib.metadata
+import mmap
+import os
 import weakref
 from pathlib import Path
 from typing import Any
@@ -11,14 +13,15 @@ import numpy as np
 from montsweep.board import _layout as layout
 from montsweep.board import _zynq as zynq
 from montsweep.board._manifest import RTL, Board, Manifest, read_manifest
+from montsweep.board._turns import Turns
 from montsweep.errors import InputError
-from montsweep.model.arguments import StoredArguments
 from montsweep.overlay._wrapper import TOP
 from montsweep.ports import m_axi, rig
-from montsweep.sim.model import build_model
+from montsweep.sim.model import model_folder
 from montsweep.sim.translate import member
 
 _FIRST_BUFFER, _PAGE = 0x1000_0000, 4096
+_FABRIC_AT = 64
 
 
 class _Memory:
@@ -40,53 +43,89 @@ class _Memory:
         self._cache[:] = self._memory
 
 
-def _harness(pins: list[str]) -> str:
-    return "\n".join(
-        [
-            f"#define STATUS_AT {layout.STATUS_AT}\n#define BUSY {layout.BUSY}u",
-            rig.HEADER,
-            f"#define HAS_MASTERS\n{m_axi.HEADER}" if pins else "",
-            Path(__file__).with_name("arm.h").read_text(encoding="utf-8"),
-            "EXPORT void list_pins(Board &top, uint32_t **pins) {",
-            *(f"  *pins++ = words(top.{member(pin)});" for pin in pins),
-            "}\n",
-        ]
-    )
+def _harness(manifest: Manifest) -> str:
+    names = [parameter.name for parameter in manifest.parameters]
+    lines = [
+        f"#define STATUS_AT {layout.STATUS_AT}\n#define BUSY {layout.BUSY}u",
+        rig.HEADER,
+        f"#define HAS_MASTERS\n{m_axi.HEADER}" if manifest.buffers else "",
+        Path(__file__).with_name("arm.h").read_text(encoding="utf-8"),
+        "EXPORT void montsweep_board_add_memory(Board& top, int master, void* cells, size_t bytes, size_t address) {",
+    ]
+    for number, buffer in enumerate(manifest.buffers):
+        master = m_axi.outer_master(buffer, names.index(buffer.name))
+        row = m_axi.memory_row_in_cpp(master, lambda pin: f"words(top.{member(pin)})")
+        lines.append(f"  const size_t row_{number}[] = {{{', '.join(map(str, row))}}};")
+        lines.append(f"  if (master == {number}) add_memory(top, row_{number}, {len(row)});")
+    return "\n".join([*lines, "}\n"])
+
+
+def build_board(folder: Path) -> Path:
+    """The folder of model.so and model.o, which have the functions of arm.h."""
+    if not (folder / RTL / f"{TOP}.v").is_file():
+        raise InputError(f"{folder / RTL / TOP}.v is missing, and the simulated board is built from it")
+    files = (path for path in sorted((folder / RTL).iterdir()) if not path.name.startswith("."))
+    verilog = {path.name: path.read_text(encoding="utf-8") for path in files}
+    return model_folder(verilog, TOP, _harness(read_manifest(folder)), keeps_object=True)
+
+
+def shared_board() -> Path | None:
+    """The file that holds the fabric, if processes are to share one. driver/simulated.c gives its format."""
+    name = os.environ.get("MONTSWEEP_BOARD")
+    return Path(name).absolute() if name else None
+
+
+def _check_shared(path: Path, manifest: Manifest) -> None:
+    if manifest.buffers:
+        raise InputError("processes cannot share a simulated board that reaches into memory: unset MONTSWEEP_BOARD")
+    if path.exists():
+        with path.open("rb") as file:
+            if file.read(8)[4:] not in (b"", manifest.identity.to_bytes(4, "little")):
+                raise InputError(f"MONTSWEEP_BOARD must name a new file or a board of this overlay, and not {path}")
+
+
+def _fabric_memory(manifest: Manifest, size: int) -> mmap.mmap:
+    if not (path := shared_board()):
+        return mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+    with path.open("rb+") as file:
+        file.truncate(size)
+        memory = mmap.mmap(file.fileno(), size)
+    memory[4:8] = manifest.identity.to_bytes(4, "little")
+    return memory
 
 
 class SimulatedWords:
     """A freshly programmed fabric. It is indexed by word, with an integer or an array of them, as PYNQ's MMIO is."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / RTL / f"{TOP}.v").is_file():
-            raise InputError(f"{folder / RTL / TOP}.v is missing, and the simulated board is built from it")
-        files = (path for path in sorted((folder / RTL).iterdir()) if not path.name.startswith("."))
-        verilog = {path.name: path.read_text(encoding="utf-8") for path in files}
-        manifest = read_manifest(folder)
-        names = [parameter.name for parameter in manifest.parameters]
-        self._masters = [m_axi.outer_master(buffer, names.index(buffer.name)) for buffer in manifest.buffers]
-        pins = [f"{master.prefix}_{signal.name}" for master in self._masters for signal in m_axi.bus_signals(master)]
-        library = build_model(verilog, TOP, _harness(pins))
-        library.fault.restype = ctypes.c_char_p
-        library.create.restype = ctypes.c_void_p
-        library.read_words.restype = library.write_words.restype = ctypes.c_bool
-        self._library, self._top = library, ctypes.c_void_p(library.create())
-        weakref.finalize(self, library.destroy, self._top)
-        self._size = manifest.layout.size_bytes // 4
+        manifest, library = read_manifest(folder), ctypes.CDLL(str(build_board(folder) / "model.so"))
+        library.montsweep_board_fault.restype = ctypes.c_char_p
+        library.montsweep_board_size.restype = library.montsweep_board_cycles.restype = ctypes.c_uint64
+        library.montsweep_board_read.restype = library.montsweep_board_write.restype = ctypes.c_bool
+        memory = _fabric_memory(manifest, _FABRIC_AT + library.montsweep_board_size())
+        self._library, self._top = library, ctypes.byref(ctypes.c_char.from_buffer(memory, _FABRIC_AT))
+        library.montsweep_board_program(self._top)
+        weakref.finalize(self, library.montsweep_board_free_memories, self._top).atexit = False
+        self._size, self._memories, self._next_address = manifest.layout.size_bytes // 4, list[Any](), _FIRST_BUFFER
         self.transfers = 0
-        library.list_pins(self._top, addresses := (ctypes.c_size_t * len(pins))())
-        self._rig = rig.Rig(StoredArguments(()), dict(zip(pins, addresses, strict=True)))
-        self._next_address = _FIRST_BUFFER
 
     def allocate(self, size: int) -> "_Memory":
         """Each of the wrapper's masters reaches only its own buffer. They are allocated in the masters' order."""
-        master, address = self._masters.pop(0), self._next_address
+        seen, address = (ctypes.c_uint32 * (size // 4 + 1))(), self._next_address
+        place = seen, ctypes.c_size_t(size), ctypes.c_size_t(address)
+        self._library.montsweep_board_add_memory(self._top, len(self._memories), *place)
+        self._memories.append(seen)
         self._next_address += (size // _PAGE + 2) * _PAGE
-        seen = (ctypes.c_uint32 * (size // 4 + 1))()
-        cells = self._rig.keep(seen), size // master.element_bytes, 8 * master.element_bytes, 8 * master.element_bytes
-        row = m_axi.memory_row(master, self._rig, cells, address)
-        self._library.add_memory(self._top, ctypes.c_size_t(self._rig.table(row)), ctypes.c_size_t(len(row)))
         return _Memory(np.frombuffer(memoryview(seen), np.uint8, size), address)
+
+    def set_pace(self, cycles: int) -> None:
+        """Makes each transfer last so many of the fabric's cycles, as a real bus would."""
+        self._library.montsweep_board_set_pace(self._top, cycles)
+
+    @property
+    def cycles(self) -> int:
+        """All that the fabric has run, idle ones included."""
+        return int(self._library.montsweep_board_cycles(self._top))
 
     def __len__(self) -> int:
         return self._size
@@ -98,16 +137,17 @@ class SimulatedWords:
         self.transfers += addresses.size
         if not move(self._top, addresses.tobytes(), data, addresses.size):
             raise zynq.BoardError("the wrapper did not answer a transfer, which would have hung a real board")
-        if fault := self._library.fault(self._top, ctypes.byref(at := ctypes.c_uint64())):
+        if fault := self._library.montsweep_board_fault(self._top, ctypes.byref(at := ctypes.c_uint64())):
             raise zynq.BoardError(fault.decode().format(name="a buffer", at=at.value))
 
     def __getitem__(self, index: Any) -> Any:
         data = (ctypes.c_uint32 * np.size(index))()
-        self._transfer(self._library.read_words, index, data)
+        self._transfer(self._library.montsweep_board_read, index, data)
         return np.frombuffer(bytes(data), np.uint32) if np.ndim(index) else np.uint32(data[0])
 
     def __setitem__(self, index: Any, data: Any) -> None:
-        self._transfer(self._library.write_words, index, np.asarray(data, np.uint32).reshape(np.shape(index)).tobytes())
+        words = np.asarray(data, np.uint32).reshape(np.shape(index))
+        self._transfer(self._library.montsweep_board_write, index, words.tobytes())
 
 
 def booted_slcr(board: Board) -> Any:
@@ -125,9 +165,12 @@ def _has_pynq() -> bool:
 
 def simulated_fabric(folder: Path, manifest: Manifest) -> zynq.Fabric:
     """A new board that holds the overlay. PYNQ loads it, if PYNQ is installed."""
+    if path := shared_board():
+        _check_shared(path, manifest)
     if not _has_pynq():
-        words = SimulatedWords(folder)
-        return zynq.Fabric(words, booted_slcr(manifest.board), lambda: True, words.allocate)
+        with (turns := Turns(path)):
+            words = SimulatedWords(folder)
+        return zynq.Fabric(words, booted_slcr(manifest.board), lambda: True, words.allocate, turns)
     from montsweep.overlay._pynq_device import SimulatedZynq, stand_in_build
 
     with stand_in_build(folder) as build:

@@ -18,6 +18,9 @@ from montsweep.ports.storage import Storage, instance, net
 
 TOP = "montsweep_axi"
 _FIXED = Path(__file__).with_name("verilog")
+_OF_THE_QUEUE = ("montsweep_queue.v", "montsweep_fifo.v")
+_INWARD = ("awaddr", "awvalid", "wdata", "wstrb", "wvalid", "bready", "araddr", "arvalid", "rready")
+_OUTWARD = {"write_ready": "write_ready"} | {name: f"s_axi_{name}" for name in ("bvalid", "arready", "rdata", "rvalid")}
 
 
 def _kernel(hardware: Hardware, pins: dict[str, str]) -> str:
@@ -63,7 +66,18 @@ def _clock_attributes(buses: Iterable[Master]) -> str:
     )
 
 
-def wrap(hardware: Hardware, identity: int) -> dict[str, str]:
+def _front(has_queue: bool) -> str:
+    """Joins the wrapper's AXI pins to montsweep_bus's, which start with `bus_`."""
+    if not has_queue:
+        inward = (f"assign bus_{name} = s_axi_{name};" for name in _INWARD)
+        return "\n".join([*inward, *(f"assign {pin} = bus_{name};" for name, pin in _OUTWARD.items())])
+    pins = [*({name: f"s_axi_{name}"} for name in _INWARD), *({name: pin} for name, pin in _OUTWARD.items())]
+    rows = [row | {f"bus_{name}": f"bus_{name}" for name in row} for row in pins]
+    first = {"clk": "clk", "resetn": "s_axi_aresetn", "busy": "busy", "word": "word"}
+    return instance("montsweep_queue #(.WORD_BITS(WORD_BITS)) queue", [first, *rows])
+
+
+def wrap(hardware: Hardware, identity: int, has_queue: bool = False) -> dict[str, str]:
     """The kernel's files and the wrapper's, by name."""
     buses = masters(hardware.interface)
     layout = Layout(hardware.interface.parameters, list(buses))
@@ -72,12 +86,14 @@ def wrap(hardware: Hardware, identity: int) -> dict[str, str]:
     last_lane = [f"{storage.chosen} ? 2'd{lanes - 1} :" for storage, lanes in packing if lanes > 1]
     fetched = ["control_fetched", *(name for storage in storages for name in storage.fetched)]
     sections = [
+        _front(has_queue),
         *("\n".join(storage.lines) for storage in storages),
         "assign last_lane = " + "\n    ".join([*last_lane, "2'd0;"]),
         "always @(posedge clk) fetched <= " + "\n    | ".join(fetched) + ";",
         _kernel(hardware, {port: wire for storage in storages for port, wire in storage.pins.items()}),
     ]
-    files = {path.name: path.read_text(encoding="utf-8") for path in sorted(_FIXED.glob("*.v"))}
+    fixed = (path for path in sorted(_FIXED.glob("*.v")) if has_queue or path.name not in _OF_THE_QUEUE)
+    files = {path.name: path.read_text(encoding="utf-8") for path in fixed}
     files |= {name: text for storage in storages for name, text in storage.modules.items()}
     files[f"{TOP}.v"] = (
         (_FIXED / f"{TOP}.v.in")

@@ -1,15 +1,16 @@
 // The ARM's side of the simulated board: an AXI4-Lite master that makes one 32-bit transfer at a time.
-// _simulated.py defines STATUS_AT and BUSY before this, and `list_pins` after it.
+// _simulated.py defines STATUS_AT and BUSY before this, and `montsweep_board_add_memory` after it.
 
 struct Board : Top {
   Run run;
   Part* memories;  // one behind each of the wrapper's AXI masters
+  uint32_t pace;   // the least cycles that a transfer takes
 };
 
 #define PIN(name) (*words(top.p_s__axi__##name))
 
 // The cycles that a transfer may take before the bus counts as hung.
-static const int PATIENCE = 64;
+static const uint32_t PATIENCE = 64;
 // The status reads that stand for one of the driver's. The fabric runs on between them, with no trip to Python.
 static const int POLLS = 1 << 14;
 
@@ -29,29 +30,34 @@ __attribute__((noinline)) static bool tick(Board& top, uint32_t& read_data) {
 }
 
 static bool finish(Board& top, uint32_t& read_data) {
-  for (int i = 0; i < PATIENCE; i++)
-    if (tick(top, read_data)) return true;
+  for (uint32_t i = 1, ignored; i <= PATIENCE; i++) {
+    if (!tick(top, read_data)) continue;
+    for (; i < top.pace; i++) tick(top, ignored);
+    return true;
+  }
   return false;
 }
 
-EXPORT Board* create() {
-  Board& top = *new Board();
+EXPORT size_t montsweep_board_size() { return sizeof(Board); }
+
+// Programs the fabric that lies at `place`. Without memories it holds no pointer, so processes can share it.
+EXPORT void montsweep_board_program(void* place) {
+  Board *fresh = new Board(), &top = *(Board*)memcpy(place, (void*)fresh, sizeof(Board));
+  delete fresh;
   uint32_t ignored;
   for (int i = 0; i < 8; i++) {
     PIN(aresetn) = i >= 4;
     tick(top, ignored);
   }
   PIN(wstrb) = 15, PIN(bready) = 1, PIN(rready) = 1;
-  return &top;
 }
 
-EXPORT void destroy(Board* top) {
-  while (Part* part = top->memories) top->memories = part->next, delete part;
-  delete top;
+EXPORT void montsweep_board_free_memories(Board& top) {
+  while (Part* part = top.memories) top.memories = part->next, delete part;
 }
 
 #ifdef HAS_MASTERS
-EXPORT void add_memory(Board& top, const size_t* row, size_t fields) {
+static void add_memory(Board& top, const size_t* row, size_t fields) {
   Memories* part = new Memories;
   part->fill(row, 1, fields);
   part->next = top.memories, top.memories = part;
@@ -59,12 +65,16 @@ EXPORT void add_memory(Board& top, const size_t* row, size_t fields) {
 #endif
 
 // What a memory has had to refuse, if anything.
-EXPORT const char* fault(Board& top, uint64_t& at) {
+EXPORT const char* montsweep_board_fault(Board& top, uint64_t& at) {
   at = top.run.at;
   return top.run.fault;
 }
 
-EXPORT bool write_words(Board& top, const uint32_t* addresses, const uint32_t* data, uint32_t count) {
+EXPORT void montsweep_board_set_pace(Board& top, uint32_t cycles) { top.pace = cycles; }
+
+EXPORT uint64_t montsweep_board_cycles(Board& top) { return top.run.cycles; }
+
+EXPORT bool montsweep_board_write(Board& top, const uint32_t* addresses, const uint32_t* data, uint32_t count) {
   uint32_t ignored;
   for (uint32_t i = 0; i < count; i++) {
     PIN(awaddr) = 4 * addresses[i], PIN(wdata) = data[i], PIN(awvalid) = 1, PIN(wvalid) = 1;
@@ -73,7 +83,7 @@ EXPORT bool write_words(Board& top, const uint32_t* addresses, const uint32_t* d
   return true;
 }
 
-EXPORT bool read_words(Board& top, const uint32_t* addresses, uint32_t* data, uint32_t count) {
+EXPORT bool montsweep_board_read(Board& top, const uint32_t* addresses, uint32_t* data, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     int polls = 0;
     do {

@@ -80,6 +80,14 @@ def memory_row(master: Master, rig: Rig, cells: Row, base: int) -> Row:
     return *pins, *cells, master.element_bytes, master.bus_bits // 8, base, LATENCY
 
 
+def memory_row_in_cpp(master: Master, pin: Callable[[str], str]) -> list[object]:
+    """The same row, for a master with no offset and a memory of `bytes` at `cells`, which it reaches at `address`."""
+    pins = [*(f"(size_t){pin(f'{master.prefix}_{name}')}" for name in _BENCH.split()), 0]
+    size = master.element_bytes
+    cells = "(size_t)cells", f"bytes / {size}", 8 * size, 8 * size
+    return [*pins, *cells, size, master.bus_bits // 8, "address", LATENCY]
+
+
 def bench(argument: Argument, rig: Rig) -> Iterator[Row]:
     if master := argument.master:
         parameter = argument.parameter

@@ -56,6 +56,13 @@ def build_model(verilog: dict[str, str], top: str, harness_cpp: str, expose: boo
     Libraries with the same contents are loaded once, so a harness keeps its state in objects and not in globals.
     `expose` makes a port of each of the `inner_signals`.
     """
+    return ctypes.CDLL(str(model_folder(verilog, top, harness_cpp, expose) / "model.so"))
+
+
+def model_folder(
+    verilog: dict[str, str], top: str, harness_cpp: str, expose: bool = False, keeps_object: bool = False
+) -> Path:
+    """It holds that library as model.so; and with `keeps_object`, as model.o for a program to link in."""
 
     def build(folder: Path) -> None:
         script = _FLATTEN.format(read=write_sources(verilog, folder), top=top)
@@ -65,7 +72,7 @@ def build_model(verilog: dict[str, str], top: str, harness_cpp: str, expose: boo
         flags = *clang.flags(Design("", {}, ())), *_FLAGS, "-include", str(_HEADER)
         clang.run(["clang", *flags, "-c", "model.cc", "-o", "model.o"], folder)
         clang.run(["ld.lld", "-shared", "-s", "model.o", "-o", "model.so"], folder)
-        for name in ("model.json", "model.cc", "model.o", *verilog):
+        for name in ("model.json", "model.cc", *["model.o"] * (not keeps_object), *verilog):
             (folder / name).unlink()
 
-    return ctypes.CDLL(str(stage("model", (verilog, top, harness_cpp, expose, _recipe()), build) / "model.so"))
+    return stage("model", (verilog, top, harness_cpp, expose, keeps_object, _recipe()), build)
