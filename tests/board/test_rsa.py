@@ -2,13 +2,12 @@ import math
 import random
 
 import pytest
-
-from montsweep.board import load, rsa
-from montsweep.errors import InputError
-
 from cryptography.hazmat.primitives.asymmetric import padding
 from cryptography.hazmat.primitives.asymmetric import rsa as theirs
 from cryptography.hazmat.primitives.hashes import SHA256
+
+from montsweep.board import load, rsa
+from montsweep.errors import InputError
 
 
 def as_theirs(key):

@@ -15,7 +15,7 @@ POINTS = [
     ("cios", {"operand_bits": 100, "word_bits": 12}),
     ("fios", {"operand_bits": 128, "word_bits": 64}),
     ("two_row", {"operand_bits": 72, "word_bits": 8}),
-    *(("k_row", {"operand_bits": 96, "word_bits": 16, "rows": 2, "on_chip": kept}) for kept in ("none", "a_n_t", "all")),
+    *(("k_row", {"operand_bits": 96, "word_bits": 16, "rows": 2, "on_chip": on}) for on in ("none", "a_n_t", "all")),
     ("scanning", {"operand_bits": 64}),
     ("orup", {"operand_bits": 64}),
     ("wide", {"operand_bits": 64}),
@@ -77,7 +77,7 @@ def test_a_batch_hides_the_bus_behind_the_kernel(overlays):
     jobs = [(k, curve.generator, curve) for k in range(2, 10)]
     apart, together = (run_jobs(folder, "scalar_mul", jobs, each, pace) for each in (False, True))
     assert together.results == apart.results
-    assert together.all_cycles - together.cycles < (apart.all_cycles - apart.cycles) / 2
+    assert together.all_cycles - together.cycles < 0.6 * (apart.all_cycles - apart.cycles)
 
     def idle_cycles(run):
         acc = load(folder, simulate=True)

@@ -11,6 +11,7 @@ from montsweep.backends import Options, load_backend
 from montsweep.cli import vitis_trial
 from montsweep.errors import MontsweepError
 from montsweep.model.design import Design
+from montsweep.overlay._provider import find_headers
 from montsweep.support.cache import cache_root, require_writable
 
 _EXTRAS = {"dask": "dask", "optuna": "search", "jupyterlab": "lab", "pynq": "pynq"}
@@ -78,6 +79,7 @@ def main(args: argparse.Namespace) -> int:
     optional = {
         "Vitis HLS": lambda: load_backend("vitis", Options(tool=args.tool)).versions()["tool"],
         "Vivado": lambda: find_vivado(args.vivado).version,
+        "OpenSSL headers": lambda: "{1}, in {0}".format(*find_headers()),
         **{name: _package(name, extra) for name, extra in _EXTRAS.items()},
     }
     well = _report("The builtin backend", needed, "FAILED")

@@ -26,11 +26,15 @@ def _bus_ns(text: str) -> float:
         raise argparse.ArgumentTypeError(f"{text!r} is not c, python, or a number of nanoseconds") from None
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("results", nargs="+", type=Path, help="results folders")
+def add_bus_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--bus", type=_bus_ns, default="c", help="a word's time: c (165 ns), python (30 µs), or your ns"
     )
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("results", nargs="+", type=Path, help="results folders")
+    add_bus_argument(parser)
     parser.add_argument("--arm-us", type=float, default=ARM_PRODUCT_US, help="the ARM's 1024-bit product; default: 25")
     parser.add_argument("--loop-share", type=float, help="mbedTLS's share in its inner loop, such as the thesis's 0.95")
     parser.add_argument("--all", action="store_true", help="show every point, and not each kernel's fastest")

@@ -26,12 +26,17 @@ def zig_cc(arguments: Sequence[str | Path], simulate: bool) -> None:
         raise BuildError(f"the C compiler failed:\n{done.stderr.strip()[:4000]}")
 
 
-def build_program(overlay: Path, arguments: Sequence[str | Path], out: Path, simulate: bool) -> None:
-    """`arguments` are the sources, and any options for the compiler."""
+def driver_of(overlay: Path) -> Path:
     read_manifest(overlay)
     driver = overlay.absolute() / DRIVER
     if not (driver / "overlay.c").is_file():
         raise InputError(f"{overlay} has no C driver: write it again with `montsweep overlay`")
+    return driver
+
+
+def build_program(overlay: Path, arguments: Sequence[str | Path], out: Path, simulate: bool) -> None:
+    """`arguments` are the sources, and any options for the compiler."""
+    driver = driver_of(overlay)
     board = [build_board(overlay) / "model.o"] if simulate else []
     out.parent.mkdir(parents=True, exist_ok=True)
     zig_cc([f"-I{driver}", *sorted(driver.glob("*.c")), *board, *arguments, "-o", out.absolute()], simulate)
