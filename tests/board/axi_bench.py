@@ -95,3 +95,22 @@ async def call(dut):
         pass
     assert status == await master.read_dword(4 * layout.CYCLES_AT) == 203
     assert [await master.read_dword(at[name]) for name in ("return", "cells", "spin")] == [0x330000, 0xC00, 200]
+
+
+@cocotb.test(timeout_time=1, timeout_unit="ms")
+async def queue(dut):
+    master = await start(dut, random.Random(2))
+    at, run = {name: 4 * window.base for name, window in LAYOUT.windows.items()}, 15 << LAYOUT.word_bits + 2
+    await master.write_dword(4 * layout.QUEUE_AT, 0)
+    await master.write_dword(at["spin"], 300)
+    for index in range(4):
+        await master.write(at["bytes"], bytes([index]))
+        await master.write_dword(4 * layout.COMMAND_AT, layout.START)
+        await master.write_dword(at["return"] | run, 0)
+    await master.write_dword(at["spin"] | run, layout.CLEAR)
+    assert await master.read_dword(4 * layout.STATUS_AT) & 0x3FF > 6, "the processor ran ahead of the kernel"
+    while await master.read_dword(4 * layout.STATUS_AT) != 4 << 16:
+        pass
+    assert [await master.read_dword(4 * layout.ANSWER_AT) for _ in range(4)] == [0x11, 0x2200, 0x330000, 0xFF000000]
+    await master.write_dword(4 * layout.ANSWER_AT, 0)
+    assert await master.read_dword(at["spin"]) == 0

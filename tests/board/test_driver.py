@@ -16,7 +16,7 @@ from montsweep.backends import load_backend
 from montsweep.board import BoardError, load
 from montsweep.board import _zynq as zynq
 from montsweep.check import check
-from montsweep.errors import InputError
+from montsweep.errors import InputError, SetupError
 from montsweep.kernel import load_kernel
 from montsweep.operations.arithmetic import _power
 from montsweep.overlay import _simulated as simulated
@@ -204,6 +204,17 @@ def test_a_bad_folder_is_refused_before_the_fabric_is_programmed(row_overlay, bo
     with pytest.raises(InputError, match=message):
         load(path.parent, device=board)
     assert not hasattr(board, "words")
+
+
+def test_a_failing_xclbinutil_is_named(row_overlay, board, built, monkeypatch, tmp_path):
+    from pynq.pl_server import embedded_device
+
+    (tool := tmp_path / "xclbinutil").write_text("#!/bin/sh\necho no XRT here\nexit 1\n")
+    tool.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(board, "get_bitfile_metadata", lambda *_, **__: embedded_device._create_xclbin({}))
+    with pytest.raises(SetupError, match=r"xclbinutil.*no XRT here"):
+        load(built(row_overlay), device=board)
 
 
 def test_a_wrong_bitstream_is_noticed(row_overlay, zoo, board, built):

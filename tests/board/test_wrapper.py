@@ -26,7 +26,7 @@ def test_an_independent_axi_master_with_random_stalls(zoo, tmp_path):
     runner = runners.get_runner("icarus")
     runner.build(sources=sorted((zoo / "rtl").glob("*.v")), hdl_toplevel=TOP, build_dir=tmp_path / "build")
     results = runner.test(test_module="tests.board.axi_bench", hdl_toplevel=TOP, test_dir=zoo / "rtl")
-    assert runners.get_results(results) == (4, 0)
+    assert runners.get_results(results) == (5, 0)
 
 
 def test_verilator_finds_nothing(zoo):

@@ -30,4 +30,5 @@ def main(args: argparse.Namespace) -> int:
     if not args.simulate:
         print(f"Copy the folder to {place} on the board, and program the fabric. Then, as root:")
     print(f"  export OPENSSL_CONF={shlex.quote(str(place / CONFIGURATION))}")
+    print("  openssl list -providers    # must show montsweep, since OpenSSL is silent if it cannot load it")
     return 0

@@ -27,9 +27,10 @@ def find_headers(given: Path | None = None) -> tuple[Path, str]:
     """The folder that has OpenSSL 3's openssl/ folder, and their version."""
     conda = [Path(prefix, "include")] if (prefix := os.environ.get("CONDA_PREFIX")) else []
     for folder in [given] if given else [Path("/usr/include"), *conda]:
-        if (path := folder / "openssl" / "opensslv.h").is_file():
-            if version := re.search(r'OPENSSL_VERSION_STR +"(3\.[^"]+)"', path.read_text(encoding="utf-8")):
-                return folder, version[1]
+        path = folder / "openssl" / "opensslv.h"
+        text = path.read_text(encoding="utf-8") if path.is_file() else ""
+        if version := re.search(r'OPENSSL_VERSION_STR +"(3\.[^"]+)"', text):
+            return folder, version[1]
     if given:
         raise SetupError(f"{given} has no openssl/opensslv.h of OpenSSL 3")
     raise SetupError("a provider needs OpenSSL 3's headers: apt install libssl-dev, or conda install openssl=3")
@@ -78,8 +79,7 @@ def write_provider(
     if path.exists() and not path.read_bytes().startswith(_HEADING.encode()):
         raise InputError(f"{path} is not a provider's, and would be lost: choose another --out")
     configuration = _configuration(manifest, curves, (at or path.parent) / MODULE, simulate)
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as name:
+    with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         # Only these are copied, since the C library's headers beside them are this machine's. Debian keeps two apart.
         for folder in (include / "openssl", *include.glob("*-linux-gnu*/openssl")):
@@ -97,6 +97,8 @@ def write_provider(
         arguments += [f"-D{macro}={value}" for macro, value in macros.items()]
         arguments += ["-shared", "-fPIC", "-Wl,-z,nodelete", "-Xlinker", f"--version-script={scratch / 'exports'}"]
         build_program(overlay, arguments, scratch / MODULE, simulate)
-        (scratch / MODULE).replace(out / MODULE)  # A server may be running on the old one.
+        out.mkdir(parents=True, exist_ok=True)
+        (out / MODULE).unlink(missing_ok=True)  # A server may be running on it, so it is not written over.
+        shutil.copy(scratch / MODULE, out)
     path.write_text(configuration, encoding="utf-8")
     return path

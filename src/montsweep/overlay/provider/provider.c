@@ -2,6 +2,7 @@
 #include "provider.h"
 
 #include <openssl/provider.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,8 +96,9 @@ int OSSL_provider_init(const OSSL_CORE_HANDLE* core, const OSSL_DISPATCH* offere
   static CRYPTO_ONCE once = CRYPTO_ONCE_STATIC_INIT;
   const double timeout = timeout_ms(core, offered);
   if (!CRYPTO_THREAD_run_once(&once, set_up) || !theirs || timeout < 0) {
-    ERR_raise_data(ERR_LIB_PROV, ERR_R_INIT_FAIL, "montsweep: %s",
-                   theirs ? "timeout_s must be from 0.001 to 86400" : "this provider needs OpenSSL 3");
+    // OpenSSL goes on without a provider that fails here, and drops its errors.
+    fprintf(stderr, "montsweep: the provider is not loaded, since %s\n",
+            theirs ? "timeout_s must be from 0.001 to 86400" : "it needs OpenSSL 3");
     return 0;
   }
   if (timeout) accelerator.timeout_ms = timeout;
