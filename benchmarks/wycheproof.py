@@ -39,10 +39,11 @@ def _run(configuration: Path, command: str, **files: bytes) -> tuple[bytes | Non
 def _try(configuration: Path, group: dict[str, Any], test: dict[str, Any]) -> tuple[bool, bool]:
     """Whether the vector passes, and whether the overlay ran."""
     if "sig" in test:
-        command = f"dgst -{group['sha'].lower().replace('sha-', 'sha')} -verify key -signature signature message"
+        # `openssl dgst` would cut a signature that is too long.
+        command = f"pkeyutl -verify -rawin -digest {group['sha']} -pubin -inkey key -sigfile signature -in message"
         key, signature, message = group["publicKeyPem"].encode(), bytes.fromhex(test["sig"]), bytes.fromhex(test["msg"])
         answer, has_run = _run(configuration, command, key=key, signature=signature, message=message)
-        expected = b"Verified OK\n"
+        expected = b"Signature Verified Successfully\n"
     else:
         if group["encoding"] == "pem":
             key, peer = test["private"].encode(), test["public"].encode()

@@ -70,6 +70,13 @@ def test_a_peer_outside_the_generators_group_is_refused(run, binary, name):
     assert len(seen) == curve.cofactor
 
 
+def test_a_peer_must_name_its_curve(run, binary):
+    key = ecc.generate_key(None, "sect233r1").to_pem()
+    peer = run(None, "ec -in key -pubout -param_enc explicit", key=key)[0]
+    assert binary("pkeyutl -derive -inkey key -peerkey peer", peer=peer) == (None, [])
+    assert "must name its curve" in run.errors
+
+
 def test_cofactor_ecdh_is_as_in_software(run, binary):
     key, peer = (ecc.generate_key(None, "sect233k1") for _ in range(2))
     line = "pkeyutl -derive -inkey key -peerkey peer -pkeyopt ecdh_cofactor_mode:1"

@@ -148,12 +148,13 @@ def test_pythons_ssl_needs_only_the_configuration(overlays, provider, certificat
     assert done(client) == ["ec_keygen", "ecdh", "ecdsa_verify"]
 
 
-def test_the_command_prices_each_side(overlays, openssl, capsys):
-    assert main(["handshake", str(overlays("binary_ladder")), "--bus", "1000"]) == 0
+@pytest.mark.parametrize("kernel", ["binary_ladder", "p256"])
+def test_the_command_prices_each_side(overlays, openssl, capsys, kernel):
+    assert main(["handshake", str(overlays(kernel)), "--bus", "1000"]) == 0
     printed = capsys.readouterr().out
     rows = [line.replace(",", "").split() for line in printed.splitlines() if line[8:].startswith("handshake ")]
     assert [(row[0], row[2], row[-1]) for row in rows] == [("server", "4", "67.5"), ("client", "4", "67.5")]
-    clock_ns = json.loads((overlays("binary_ladder") / "manifest.json").read_text())["clock_ns"]
+    clock_ns = json.loads((overlays(kernel) / "manifest.json").read_text())["clock_ns"]
     for _, _, _, cycles, words, _, _, total_ms, _ in rows:
         assert float(total_ms) == pytest.approx(int(cycles) * clock_ns / 1e6 + int(words) / 1000, abs=0.001)
     assert "leave out all that the ARM does" in printed

@@ -7,7 +7,7 @@ from pathlib import Path
 from montsweep.board._manifest import read_manifest
 from montsweep.cli.system import add_bus_argument
 from montsweep.errors import BuildError, InputError
-from montsweep.operations.curves import _sec_name, named_curve
+from montsweep.operations.curves import named_curve
 from montsweep.overlay._handshake import Step, connect, has_answer, serving, write_certificate
 from montsweep.overlay._provider import curves_of, prime_bits, write_provider
 
@@ -44,7 +44,7 @@ def _key(overlay: Path, wanted: str | None) -> str | int:
     if wanted and named_curve(wanted) not in curves:
         raise InputError(f"this overlay serves {', '.join(map(str, curves)) or 'no curve'}, and not {wanted}")
     if curves:
-        return _sec_name(named_curve(wanted) if wanted else curves[0]) or ""
+        return (named_curve(wanted) if wanted else curves[0]).name
     if (bits := min(2 * prime_bits(overlay), 2048)) < 1024:
         raise InputError(f"TLS needs an RSA key of at least 1024 bits, and this overlay takes {bits}")
     return bits

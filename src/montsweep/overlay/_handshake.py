@@ -84,9 +84,11 @@ def serving(certificate: Path, options: Sequence[str], configuration: Path | Non
                         raise BuildError(f"openssl s_server did not start:\n{side.output.strip()}")
                 side.port = int(line.rpartition(":")[2])
                 yield side
-                side.output += server.communicate(timeout=60)[0]
+                with contextlib.suppress(subprocess.TimeoutExpired):  # No client has come.
+                    server.wait(timeout=5)
             finally:
                 server.kill()
+            side.output += server.stdout.read()
 
 
 def connect(port: int, certificate: Path, options: Sequence[str], configuration: Path | None) -> Side:

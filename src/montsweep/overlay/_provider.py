@@ -54,7 +54,7 @@ def _configuration(manifest: Manifest, curves: list[AnyCurve], module: PurePath,
         raise InputError(f"OpenSSL's configuration cannot hold the path {str(module)!r}")
     groups = [_sec_name(curve) for curve in curves if manifest.constant_time is not False]
     template = jinja2.Template((_SOURCES / f"{CONFIGURATION}.in").read_text(encoding="utf-8"), trim_blocks=True)
-    text = template.render(
+    text: str = template.render(
         point=manifest.point,
         module=re.sub(r'["\\]', r"\\\g<0>", str(module)),
         timeout_s=600 if simulate else 10,
@@ -94,7 +94,7 @@ def write_provider(
             "IS_LEAKY": int(manifest.constant_time is False),
         }
         arguments: list[str | Path] = [*sorted(_SOURCES.glob("*.c")), scratch / "crypto.so", f"-I{scratch}"]
-        arguments += [f"-D{macro}={value}" for macro, value in macros.items()]
+        arguments += [f"-fmacro-prefix-map={_SOURCES}=.", *(f"-D{macro}={value}" for macro, value in macros.items())]
         arguments += ["-shared", "-fPIC", "-Wl,-z,nodelete", "-Xlinker", f"--version-script={scratch / 'exports'}"]
         build_program(overlay, arguments, scratch / MODULE, simulate)
         out.mkdir(parents=True, exist_ok=True)

@@ -149,3 +149,23 @@ const OSSL_DISPATCH* our_manager(const char* name, const OSSL_DISPATCH* theirs) 
   }
   return of->ours;
 }
+
+static OSSL_FUNC_keyexch_set_peer_fn* their_set_peer;
+
+// A key that spells its curve out is against RFC 5480, and OpenSSL has dropped any false cofactor before it gets here.
+static int set_peer(void* exchange, void* peer) {
+  if (!peer || !served_curve(EC_KEY_get0_group(peer), true) || EC_GROUP_get_asn1_flag(EC_KEY_get0_group(peer)))
+    return their_set_peer(exchange, peer);
+  ERR_raise_data(ERR_LIB_EC, EC_R_EXPLICIT_PARAMS_NOT_SUPPORTED, "montsweep: the peer's key must name its curve");
+  return 0;
+}
+
+const OSSL_DISPATCH* our_exchange(const OSSL_DISPATCH* theirs) {
+  static OSSL_DISPATCH ours[MOST_FUNCTIONS + 1];
+  their_set_peer = OSSL_FUNC_keyexch_set_peer(find(theirs, OSSL_FUNC_KEYEXCH_SET_PEER));
+  for (int k = 0; theirs[k].function_id && k < MOST_FUNCTIONS; k++) {
+    ours[k] = theirs[k];
+    if (ours[k].function_id == OSSL_FUNC_KEYEXCH_SET_PEER) ours[k].function = (void (*)(void))set_peer;
+  }
+  return ours;
+}

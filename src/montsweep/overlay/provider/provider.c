@@ -32,6 +32,7 @@ static void set_up(void) {
       if (!is_ours(each->algorithm_names)) continue;
       const OSSL_DISPATCH* functions = each->implementation;
       if (operations[k] == OSSL_OP_KEYMGMT) functions = our_manager(each->algorithm_names, functions);
+      if (operations[k] == OSSL_OP_KEYEXCH) functions = our_exchange(functions);
       if (functions)
         algorithms[k][count++] = (OSSL_ALGORITHM){each->algorithm_names, "provider=montsweep", functions, NULL};
     }

@@ -19,8 +19,9 @@
 // provider.c
 extern OSSL_LIB_CTX* library;
 
-// managers.c: the default provider's manager of EC, RSA or RSA-PSS keys, made to give them these methods.
+// managers.c: the default provider's manager of EC, RSA or RSA-PSS keys, made to give them these methods; and its ECDH.
 const OSSL_DISPATCH* our_manager(const char* name, const OSSL_DISPATCH* theirs);
+const OSSL_DISPATCH* our_exchange(const OSSL_DISPATCH* theirs);
 const EC_KEY_METHOD* new_ec_method(void);
 const RSA_METHOD* new_rsa_method(void);
 

@@ -99,10 +99,9 @@ module montsweep_queue #(
   reg [3:0] keep = 0;
   reg [WORD_BITS-1:0] at = 0, left = 0;
   reg [31:0] data = 0, fetched = 0;
-  reg fetching = 0, has_fetched = 0, goes_on = 0, has_room = 0;
+  reg is_run = 0, fetching = 0, has_fetched = 0, goes_on = 0, has_room = 0;
   wire may_issue = on && !issuing && !busy && !leaving && has_room;
   wire takes_order = may_issue && !goes_on && orders != 0;
-  wire is_run = &next_keep;
 
   always @(posedge clk) begin
     has_room <= answers < 508;
@@ -110,13 +109,11 @@ module montsweep_queue #(
     fetched <= on && bus_rvalid ? bus_rdata : 32'd0;
     if (may_issue) issuing <= goes_on || orders != 0;
     if (takes_order) begin
-      at <= next_word;
-      keep <= is_run ? 4'd0 : next_keep;
-      data <= is_run ? 32'd0 : next_data;
-      left <= is_run ? next_data[WORD_BITS-1:0] : 0;
-      fetching <= is_run && !next_data[31];
+      {keep, at, data, left} <= {next_keep, next_word, next_data, next_data[WORD_BITS-1:0]};
+      is_run <= &next_keep;
+      fetching <= &next_keep && !next_data[31];
     end else if (issuing && (bus_bvalid || bus_rvalid)) begin
-      {issuing, goes_on} <= {1'b0, left != 0};
+      {issuing, goes_on} <= {1'b0, is_run && left != 0};
       at <= at + 1'b1;
       left <= left - 1'b1;
     end
@@ -137,9 +134,9 @@ module montsweep_queue #(
   assign rvalid = on ? responds && !writing : bus_rvalid;
   assign rdata = on ? reply : bus_rdata;
 
-  assign bus_awaddr = on ? {keep, at, 2'd0} : awaddr;
-  assign bus_araddr = on ? {keep, at, 2'd0} : araddr;
-  assign bus_wdata = on ? data : wdata;
+  assign bus_awaddr = on ? {is_run ? 4'd0 : keep, at, 2'd0} : awaddr;
+  assign bus_araddr = on ? {4'd0, at, 2'd0} : araddr;
+  assign bus_wdata = !on ? wdata : is_run ? 32'd0 : data;
   assign bus_wstrb = on ? 4'b1111 : wstrb;
   assign bus_awvalid = on ? issuing && !fetching : awvalid;
   assign bus_wvalid = on || wvalid;
