@@ -1,5 +1,6 @@
 """Builds the OpenSSL 3 provider of an overlay, and writes the configuration that loads it."""
 
+import importlib.metadata
 import os
 import re
 import shutil
@@ -8,7 +9,6 @@ from pathlib import Path, PurePath
 
 import jinja2
 
-from montsweep import __version__
 from montsweep.board._manifest import Manifest, read_manifest
 from montsweep.errors import InputError, SetupError
 from montsweep.operations._group import AnyCurve
@@ -90,7 +90,7 @@ def write_provider(
         (scratch / "exports").write_text("{ global: OSSL_provider_init; local: *; };\n")
         macros = {
             "DESCRIPTION": f'"montsweep, {"on a simulated board" if simulate else "on the board"}"',
-            "VERSION": f'"{__version__}"',
+            "VERSION": f'"{importlib.metadata.version("montsweep")}"',
             "IS_LEAKY": int(manifest.constant_time is False),
         }
         arguments: list[str | Path] = [*sorted(_SOURCES.glob("*.c")), scratch / "crypto.so", f"-I{scratch}"]
