@@ -83,4 +83,6 @@ def main(args: argparse.Namespace) -> int:
     print(_NOTES.format(clock_ns=manifest.clock_ns, bus_ns=args.bus))
     if manifest.constant_time is False or isinstance(key, int):
         print("What has no row ran in software, and is left out as well.")
+    if manifest.operation == "rsa_private":
+        print("Signing includes loading the key, which a process does only once if nobody else uses the overlay.")
     return 0
