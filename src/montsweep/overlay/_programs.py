@@ -1,6 +1,7 @@
 """Builds C against an overlay's driver with zig's clang: for Linux on the board, or for the simulated one."""
 
 import os
+import platform
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from montsweep.support.cache import cache_root
 
 # PYNQ 3 is Ubuntu 22.04. This machine's target is the oldest with memfd_create, so that it runs on any in use.
 _BOARD = ("-target", "arm-linux-gnueabihf.2.35", "-mcpu=cortex_a9")
-_HERE = ("-target", "x86_64-linux-gnu.2.28", "-DMONTSWEEP_SIMULATED")
+_HERE = ("-target", f"{platform.machine()}-linux-gnu.2.28", "-DMONTSWEEP_SIMULATED")
 
 
 def zig_cc(arguments: Sequence[str | Path], simulate: bool) -> None:
