@@ -10,6 +10,7 @@ from montsweep.overlay._programs import build_program
 
 HERE = Path(__file__).parent
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", "-O0")
+RSA = {"operand_bits": 128, "window": 2, "clock_ns": 10}
 OK, BAD_INPUT, NO_BOARD, WRONG_DESIGN, TIMEOUT, WRONG_RESULT = range(6)
 
 

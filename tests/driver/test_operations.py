@@ -8,9 +8,8 @@ import pytest
 from montsweep.board import load, rsa
 from montsweep.operations import operation
 from montsweep.operations.curves import named_curve
-from tests.driver.programs import BAD_INPUT, OK, WRONG_RESULT, run_jobs
+from tests.driver.programs import BAD_INPUT, OK, RSA, WRONG_RESULT, run_jobs
 
-RSA = {"operand_bits": 128, "window": 2, "clock_ns": 10}
 POINTS = [
     ("cios", {"operand_bits": 100, "word_bits": 12}),
     ("fios", {"operand_bits": 128, "word_bits": 64}),

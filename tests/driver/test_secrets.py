@@ -8,11 +8,10 @@ import pytest
 from montsweep.board import BoardError, ecc, load, rsa
 from montsweep.errors import WrongResult
 from montsweep.operations.curves import named_curve
-from tests.driver.programs import run_jobs
+from tests.driver.programs import RSA, run_jobs
 
 N, SECRET = 2**64 - 59, 0xC0FFEE1234567891
 B233, KEY = named_curve("B-233"), rsa.generate_key(None, 128, rng=random.Random(1))
-RSA = {"operand_bits": 128, "window": 2, "clock_ns": 10}
 
 
 @pytest.mark.parametrize(

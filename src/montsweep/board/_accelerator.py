@@ -21,7 +21,7 @@ from montsweep.errors import InputError
 from montsweep.operations import load_host, operation, operation_names, perform
 from montsweep.operations.arithmetic import Arithmetic
 
-_TIMEOUT_S, _SIMULATED_TIMEOUT_S = 10.0, 600.0
+TIMEOUT_S, SIMULATED_TIMEOUT_S = 10.0, 600.0
 _SECRET_OPERATIONS = ("modexp", "rsa_private", "scalar_mul")
 _NO_KEY = 0, 3, 3, 5, 3
 """x, d, p, q and e. An operation with this key writes over all that the last key left."""
@@ -37,7 +37,7 @@ def load(
     folder = Path(folder).expanduser()
     manifest = read_manifest(folder)
     if timeout_s is None:
-        timeout_s = _SIMULATED_TIMEOUT_S if simulate else _TIMEOUT_S
+        timeout_s = SIMULATED_TIMEOUT_S if simulate else TIMEOUT_S
     if not 0 < timeout_s < float("inf"):
         raise InputError(f"timeout_s must be a time above 0, not {timeout_s}")
     host_source = None

@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 import jinja2
 
+from montsweep.board._accelerator import SIMULATED_TIMEOUT_S, TIMEOUT_S
 from montsweep.board._manifest import Manifest, read_manifest
 from montsweep.errors import InputError, SetupError
 from montsweep.operations._group import AnyCurve
@@ -57,7 +58,7 @@ def _configuration(manifest: Manifest, curves: list[AnyCurve], module: PurePath,
     text: str = template.render(
         point=manifest.point,
         module=re.sub(r'["\\]', r"\\\g<0>", str(module)),
-        timeout_s=600 if simulate else 10,
+        timeout_s=f"{SIMULATED_TIMEOUT_S if simulate else TIMEOUT_S:g}",
         groups=groups and list(dict.fromkeys([*groups, *_USUAL_GROUPS])),
     )
     return text + "\n"

@@ -71,8 +71,8 @@ def _front(has_queue: bool) -> str:
     if not has_queue:
         inward = (f"assign bus_{name} = s_axi_{name};" for name in _INWARD)
         return "\n".join([*inward, *(f"assign {pin} = bus_{name};" for name, pin in _OUTWARD.items())])
-    pins = [*({name: f"s_axi_{name}"} for name in _INWARD), *({name: pin} for name, pin in _OUTWARD.items())]
-    rows = [row | {f"bus_{name}": f"bus_{name}" for name in row} for row in pins]
+    pins = {name: f"s_axi_{name}" for name in _INWARD} | _OUTWARD
+    rows = [{name: pin, f"bus_{name}": f"bus_{name}"} for name, pin in pins.items()]
     first = {"clk": "clk", "resetn": "s_axi_aresetn", "busy": "busy", "word": "word"}
     return instance("montsweep_queue #(.WORD_BITS(WORD_BITS)) queue", [first, *rows])
 
