@@ -1,12 +1,13 @@
 """The designs that the board's tests share."""
 
 from pathlib import Path
+from unittest import mock
 
 from montsweep.backends.builtin import Builtin
 from montsweep.kernel import load_kernel
 from montsweep.model.design import Hardware
 from montsweep.model.interface import Argument, Interface, Parameter, Ram, RamPort, Wire
-from montsweep.overlay import write_overlay
+from montsweep.overlay import _folder, write_overlay
 
 ZOO = Path(__file__).with_name("zoo")
 
@@ -14,6 +15,18 @@ ZOO = Path(__file__).with_name("zoo")
 def overlay(folder, kernel, closes_timing=True, **knobs):
     point = load_kernel(kernel).point(**knobs)
     return write_overlay(point, Builtin(closes_timing).build(point), folder)
+
+
+def member(kernel, **knobs):
+    point = load_kernel(kernel).point(**knobs)
+    return _folder.Member(point, Builtin(closes_timing=False).build(point), {})
+
+
+def several(folder, members):
+    """An overlay of them all, whose area nobody has looked at."""
+    with mock.patch.object(_folder, "_areas"):
+        _folder.write_kernels(members, folder, _folder.load_board("zedboard"), None, force=False)
+    return folder
 
 
 def _port(name, number, address_width, *roles):

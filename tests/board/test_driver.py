@@ -300,7 +300,7 @@ def test_the_driver_imports_only_what_a_pynq_image_has():
 import ast, importlib, pathlib, pkgutil, sys
 import numpy
 before = set(sys.modules)
-import montsweep.board, montsweep.cli.selftest
+import montsweep.board, montsweep.cli.file, montsweep.cli.selftest
 for module in pkgutil.iter_modules(montsweep.board.__path__):
     importlib.import_module(f"montsweep.board.{module.name}")
 montsweep.operations.operation_names()

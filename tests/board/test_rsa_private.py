@@ -71,7 +71,7 @@ def test_a_key_that_is_too_long_is_refused(folder):
 
 
 def test_the_self_test_leaves_out_loading_the_key(folder):
-    assert selftest(folder, simulate=True)["board_calls"] == 1
+    assert selftest(folder, simulate=True)[0]["board_calls"] == 1
 
 
 @pytest.mark.parametrize(("bits", "lanes", "window", "lookahead"), [(130, 1, 1, 1), (250, 2, 6, 6), (1024, 2, 5, 3)])

@@ -10,10 +10,11 @@ from montsweep.overlay._provider import find_headers, write_provider
 # On the simulated bus, these variables flip a bit of each word that is read from an offset, or written to it.
 # With HUNG, the kernel is busy for ever.
 FAULTS = {
-    "  return value;": """  if (getenv("HUNG") && offset == MONTSWEEP_STATUS) return BUSY;
+    "  return value;": """  if (getenv("HUNG") && offset == MONTSWEEP_STATUS) return MONTSWEEP_BUSY;
   return value ^ 4 * (getenv("BAD_READ") && offset == strtoul(getenv("BAD_READ"), NULL, 0));""",
-    "  const uint32_t word = offset / 4;": """  const uint32_t word = offset / 4;
-  value ^= 4 * (getenv("BAD_WRITE") && offset == strtoul(getenv("BAD_WRITE"), NULL, 0));""",
+    "  require(device, montsweep_board_write(": """
+  value ^= 4 * (getenv("BAD_WRITE") && offset == strtoul(getenv("BAD_WRITE"), NULL, 0));
+  require(device, montsweep_board_write(""",
 }
 
 

@@ -12,7 +12,7 @@ from montsweep.cli import main
 from montsweep.errors import InputError
 from montsweep.kernel import load_kernel
 from montsweep.overlay import _folder, write_overlay
-from montsweep.overlay._programs import zig_cc
+from montsweep.overlay._programs import for_linux, zig_cc
 from montsweep.support.bundled import package_folder
 from tests.board.designs import ZOO, zoo_hardware
 from tests.driver.programs import HERE, STRICT, output, program
@@ -99,7 +99,7 @@ def test_the_linux_driver_maps_the_fabric_and_knows_another_design(zoo, tmp_path
     memory, manifest = tmp_path / "mem", json.loads((zoo / "manifest.json").read_text())
     files = [f'-DMONTSWEEP_MEMORY_FILE="{memory}"', f'-DMONTSWEEP_LOCK_FILE="{tmp_path / "lock"}"']
     sources = [f"-I{zoo / 'driver'}", *(zoo / "driver").glob("*.c"), HERE / "zoo_calls.c"]
-    zig_cc([*sources, *STRICT, *files, "-UMONTSWEEP_SIMULATED", "-o", tmp_path / "look"], simulate=True)
+    zig_cc(for_linux(simulate=True), [*sources, *STRICT, *files, "-UMONTSWEEP_SIMULATED", "-o", tmp_path / "look"])
     assert "run as root" in output(tmp_path / "look", "look")
     for identity, verdict in ((manifest["identity"] ^ 1, "does not hold"), (manifest["identity"], "in time")):
         with memory.open("wb") as file:

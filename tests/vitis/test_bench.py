@@ -68,8 +68,10 @@ def check_bench(folder, headers):
 @pytest.mark.parametrize("name", bundled_kernels())
 def test_a_bundled_kernel_passes_its_bench_and_fails_a_corrupted_one(name, amd_headers, tmp_path):
     kernel = load_kernel(name)
-    sizes = kernel.knobs["operand_bits"].choices
-    emit(kernel.point(**{"operand_bits": min(sizes)} if sizes else SMALL), tmp_path, operations=2)
+    knobs = {"offload": "point"} if name == "ec_add" else {}
+    if size := kernel.knobs.get("operand_bits"):
+        knobs |= {"operand_bits": min(size.choices)} if size.choices else SMALL
+    emit(kernel.point(**knobs), tmp_path, operations=2)
     check_bench(tmp_path, amd_headers)
     compile_as_scripted(tmp_path, "run_vivado_hls.tcl", amd_headers, "-fsyntax-only")
 

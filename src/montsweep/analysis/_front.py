@@ -9,11 +9,11 @@ import pandas as pd
 
 from montsweep.analysis._columns import JOB, ordered, require, show, spelling
 from montsweep.errors import InputError
-from montsweep.model.columns import CALIBRATED, CLOCK_MODEL, MEASURED, UNCALIBRATED
+from montsweep.model.columns import CALIBRATED, CLOCK_MODEL, MEASURED, SYSTEM, UNCALIBRATED
 from montsweep.support.inputs import as_list
 
 AXES = ("latency_us", "lut")
-CONTEST = ("run", *JOB, "area_source", CLOCK_MODEL)
+CONTEST = ("run", *JOB, "area_source", "cycles_source", CLOCK_MODEL)
 
 
 def select(df: pd.DataFrame, /, **values: Any) -> pd.DataFrame:
@@ -57,15 +57,21 @@ def contests(df: pd.DataFrame, columns: Sequence[str] = CONTEST) -> dict[str, pd
     """Splits a table into the sets of points that may share a front, largest first, each under a title."""
     keys = [column for column in columns if column in df and df[column].nunique(dropna=False) > (column not in JOB)]
     keys = [key for key in keys if key != CLOCK_MODEL or clock_models(df).nunique() > 1]
+    keys = [key for key in keys if key != "cycles_source" or _mixes_systems(df)]
     if not keys:
         return {"": df} if len(df) else {}
     words = {"operand_bits": "{} bits", "area_source": "area from {}", CLOCK_MODEL: "{} clocks"}
+    words["cycles_source"] = "cycles from {}"
     groups = {}
     for values, group in df.groupby(keys, dropna=False):
         parts = zip(keys, map(show, values), strict=True)
         texts = (words.get(key, "one {}" if text == "call" else "{}").format(text) for key, text in parts if text)
         groups[", ".join(texts)] = group
     return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
+
+
+def _mixes_systems(df: pd.DataFrame) -> bool:
+    return "cycles_source" in df and (df["cycles_source"].dropna() == SYSTEM).nunique() > 1
 
 
 def clock_models(df: pd.DataFrame) -> "pd.Series[str]":
@@ -81,6 +87,11 @@ def require_comparable(df: pd.DataFrame) -> None:
         raise InputError(
             f"These points mix areas from {' and '.join(sources)}, which count LUTs differently: "
             f"select one, such as area_source={sources[0]}."
+        )
+    if _mixes_systems(df):
+        raise InputError(
+            "These points mix kernels alone with whole systems, whose figures include a processor and its program: "
+            f"select one kind, such as cycles_source={SYSTEM}."
         )
     if len(models := sorted(clock_models(df).unique())) > 1:
         raise InputError(

@@ -16,7 +16,7 @@ import numpy as np
 from montsweep.board import _layout as layout
 from montsweep.board import _zynq as zynq
 from montsweep.board._batch import BatchDevice
-from montsweep.board._manifest import HOST, Manifest, read_manifest
+from montsweep.board._manifest import HOST, Manifest, read_manifests
 from montsweep.errors import InputError
 from montsweep.operations import load_host, operation, operation_names, perform
 from montsweep.operations.arithmetic import Arithmetic
@@ -32,29 +32,55 @@ def load(
 ) -> Accelerator:
     """Programs the board with an overlay folder, or with `simulate` a new simulated board.
 
+    It returns the overlay's first kernel, whose `kernels` has any others.
     `timeout_s` limits each call of the kernel. `device` is the `pynq.Device` to use in place of the active one.
     """
     folder = Path(folder).expanduser()
-    manifest = read_manifest(folder)
+    manifests = read_manifests(folder)
     if timeout_s is None:
         timeout_s = SIMULATED_TIMEOUT_S if simulate else TIMEOUT_S
     if not 0 < timeout_s < float("inf"):
         raise InputError(f"timeout_s must be a time above 0, not {timeout_s}")
-    host_source = None
-    if manifest.operation != "call":
-        operation(manifest.operation)
-        if not (folder / HOST).is_file():
-            raise InputError(f"{folder / HOST} is missing: copy the whole overlay folder")
-        host_source = (folder / HOST).read_text(encoding="utf-8-sig")
+    hosts = [_host_source(each.files_in(folder), each) for each in manifests]
     if simulate:
         try:
             from montsweep.overlay._simulated import simulated_fabric
         except ImportError as error:
             raise InputError(f"the simulated board needs a full installation, on a PC ({error})") from error
-        fabric = simulated_fabric(folder, manifest)
+        fabric = simulated_fabric(folder, manifests)
     else:
-        fabric = zynq.download(folder, manifest, device)
-    return Accelerator(fabric, manifest, host_source, timeout_s)
+        fabric = zynq.download(folder, manifests, device)
+    with fabric.turns:
+        loaded = [
+            Accelerator(fabric.from_byte(x.offset), x, host, timeout_s)
+            for x, host in zip(manifests, hosts, strict=True)
+        ]
+    kernels = {name: each for acc in loaded for name, each in acc.kernels.items()}
+    for each in loaded:
+        each.kernels, each._neighbours = kernels, loaded
+    return loaded[0]
+
+
+def _host_source(folder: Path, manifest: Manifest) -> str | None:
+    if manifest.operation == "call":
+        return None
+    operation(manifest.operation)
+    if not (folder / HOST).is_file():
+        raise InputError(f"{folder / HOST} is missing: copy the whole overlay folder")
+    return (folder / HOST).read_text(encoding="utf-8-sig")
+
+
+def kernel_for(acc: Accelerator, name: str, *operands: Any) -> Accelerator:
+    """`acc`, unless only another of its overlay's kernels has that operation and takes those operands."""
+    others = [each for each in getattr(acc, "kernels", {}).values() if each is not acc and name in each._operations]
+    if not others:
+        return acc
+    able: list[Accelerator] = [*[acc] * (name in acc._operations), *others]
+    for each in able:
+        with contextlib.suppress(InputError):
+            each._validate(name, *operands)
+            return each
+    return able[0]
 
 
 def refuse_leaky(acc: Accelerator | None) -> None:
@@ -74,11 +100,14 @@ class Accelerator(BatchDevice, Arithmetic):
     """A loaded overlay. It has the kernel's operation as a method, and whatever can be built from that operation.
 
     `write`, `call` and `read` reach the C function's arguments directly. Threads and processes take turns at it.
+    An operation that it lacks goes to another kernel of the overlay, if one has it.
     """
 
     def __init__(self, fabric: zynq.Fabric, manifest: Manifest, host_source: str | None, timeout_s: float) -> None:
         self.point, self.operation, self.knobs = manifest.point, manifest.operation, manifest.knobs
         self.constant_time = manifest.constant_time
+        self.kernels = {manifest.name or manifest.point.partition("-")[0]: self}
+        """All the overlay's, by name."""
         self._host_source, self._is_in_operation, self._has_given_a_key = host_source, False, False
         with fabric.turns:
             self.clock_ns = zynq.set_clock(fabric.slcr, manifest.board, manifest.clock_ns)
@@ -92,7 +121,7 @@ class Accelerator(BatchDevice, Arithmetic):
         return f"<Accelerator {self.point}: {self.operation} at {1000 / self.clock_ns:.4g} MHz>"
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
-        if name not in vars(self).get("_operations", ()):
+        if not any(name in vars(each).get("_operations", ()) for each in vars(self).get("kernels", {}).values()):
             raise AttributeError(f"this overlay has no {name}")
         return functools.partial(self._run, name)
 
@@ -103,7 +132,11 @@ class Accelerator(BatchDevice, Arithmetic):
         self.close()
 
     def close(self) -> None:
-        """Wipes every argument, and a key that is on chip. The fabric stays programmed."""
+        """Wipes every argument of every kernel, and a key that is on chip. The fabric stays programmed."""
+        for each in self.kernels.values():
+            each._close()
+
+    def _close(self) -> None:
         atexit.unregister(self.close)
         with self._turns, contextlib.suppress(zynq.BoardError):  # It is closed already, or has been replaced.
             if self._has_given_a_key:
@@ -141,18 +174,18 @@ class Accelerator(BatchDevice, Arithmetic):
 
     def _start_afresh_if_disturbed(self) -> None:
         """A host may count on what it has left in the fabric, and a new one counts on nothing."""
-        was_away = self._turns.was_away
         self._bus(0)
-        if self._host_source and was_away:
-            self._owner = int(self._fabric.words[layout.OWNER_AT])
+        if self._host_source and self._has_been_away:
+            self._owner, self._has_been_away = int(self._fabric.words[layout.OWNER_AT]), False
         if self._host_source and self._is_disturbed:
             self.host, self._is_disturbed = load_host(self._host_source, self, self.knobs), False
 
     def _run(self, name: str, *operands: Any) -> Any:
         operands = _plain(operands)
-        self._validate(name, *operands)
-        with self._operating(name):
-            return perform(name, self.host, *operands)
+        kernel = kernel_for(self, name, *operands)
+        kernel._validate(name, *operands)
+        with kernel._operating(name):
+            return perform(name, kernel.host, *operands)
 
     def _validate(self, name: str, *operands: Any) -> None:
         if name not in self._operations:

@@ -71,6 +71,9 @@ class BusDevice:
         self._refusal = ""
         self._is_disturbed = False
         """Whether the arguments, or what the kernel keeps, may not be as the host left them."""
+        self._has_been_away = False
+        self._neighbours: Sequence[BusDevice] = [self]
+        """All the overlay's kernels."""
         self.parameters = manifest.parameters
         self._layout, self._buffered = manifest.layout, bool(manifest.buffers)
         self._transfer = functools.lru_cache(maxsize=4096)(self._plan)
@@ -107,16 +110,17 @@ class BusDevice:
 
     def _come_back(self) -> None:
         """After another process's turn, which may have loaded any overlay, or died in a call."""
-        words, was_cut_short = self._fabric.words, self._turns.was_cut_short
+        was_cut_short = self._turns.was_cut_short
         if was_cut_short:
-            words[layout.ANSWER_AT] = 0
+            self._fabric.words[layout.ANSWER_AT] = 0
         if not self._is_this_design():
             raise BoardError(_REPLACED)
         self._turns.was_away = self._turns.was_cut_short = False
-        self._is_disturbed = True
-        if was_cut_short:
-            self._abort(words)
-            self._wipe(self._layout.windows)
+        for each in self._neighbours:
+            each._is_disturbed = each._has_been_away = True
+            if was_cut_short:
+                each._abort(each._fabric.words)
+                each._wipe(each._layout.windows)
 
     def _pack(self, arguments: Mapping[str, Sequence[int]], start: int = 0) -> list[tuple[Any, Any]]:
         """The addresses and words of each argument that crosses the bus."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from typing import Any
 
 from montsweep.errors import InputError
 
@@ -19,7 +20,11 @@ def as_bytes(name: str, data: bytes) -> bytes:
     return bytes(data)
 
 
-def digest(hash_name: str, message: bytes) -> bytes:
+def digest(hash_name: str, message: bytes, acc: Any = None) -> bytes:
+    """On the overlay `acc`, if that has a kernel for this hash."""
     if not isinstance(hash_name, str) or hash_name not in IDENTIFIERS:
         raise InputError(f"unknown hash {hash_name!r}; choose from {', '.join(sorted(IDENTIFIERS))}")
-    return hashlib.new(hash_name, as_bytes("a message", message)).digest()
+    message = as_bytes("a message", message)
+    return (
+        bytes(getattr(acc, hash_name)(message)) if hasattr(acc, hash_name) else hashlib.new(hash_name, message).digest()
+    )

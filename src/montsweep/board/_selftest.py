@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from montsweep.board._accelerator import Accelerator, load
-from montsweep.board._manifest import CASES, VECTORS, read_manifest
+from montsweep.board._manifest import CASES, VECTORS
 from montsweep.errors import WrongResult
 from montsweep.model.interface import RETURN
 from montsweep.operations import CASES_SEED, call, is_counted, operation, prepare
@@ -84,20 +84,23 @@ def _check(acc: Accelerator, cases: list[Case], first: int = 1) -> dict[str, int
         prepare_for_it()
         before = {name: getattr(acc, name) for name in worst}
         if (result := run()) != expected:
-            raise WrongResult(f"{acc.operation}, case {number}, gave {result!r:.400} and not {expected!r:.400}")
+            raise WrongResult(
+                f"{acc.point}: {acc.operation}, case {number}, gave {result!r:.400} and not {expected!r:.400}"
+            )
         if counts:
             worst = {name: max(count, getattr(acc, name) - before[name]) for name, count in worst.items()}
     return worst
 
 
-def selftest(folder: Path, simulate: bool = False) -> dict[str, Any]:
-    """A row for `montsweep import`. Raises WrongResult at a wrong answer, or a count that is not the sweep's."""
+def selftest(folder: Path, simulate: bool = False) -> list[dict[str, Any]]:
+    """For each kernel, a row for `montsweep import`. Raises WrongResult at a wrong answer, or a wrong count."""
     with load(folder, simulate) as acc, acc.exclusive():
-        return _test(acc, folder, "simulated" if simulate else "hardware")
+        return [_test(each, folder, "simulated" if simulate else "hardware") for each in acc.kernels.values()]
 
 
-def _test(acc: Accelerator, folder: Path, source: str) -> dict[str, Any]:
-    manifest = read_manifest(folder)
+def _test(acc: Accelerator, overlay: Path, source: str) -> dict[str, Any]:
+    manifest = acc._manifest
+    folder = manifest.files_in(overlay)
     if acc.host is None:
         cases = list(_recorded_cases(acc, folder, counted=True))
     else:

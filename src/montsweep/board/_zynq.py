@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from montsweep.board._manifest import BITSTREAM, DESIGN, HANDOFF, INSTANCE, Board, Manifest
+from montsweep.board._manifest import BITSTREAM, DESIGN, HANDOFF, INSTANCE, Board, Manifest, size_bytes
 from montsweep.board._turns import LOCK_FILE, Turns
 from montsweep.errors import InputError, MontsweepError, SetupError
 
@@ -33,8 +33,24 @@ class Fabric:
     """Gives so many bytes that the fabric can reach, as `pynq.allocate` does."""
     turns: Turns = field(default_factory=Turns)
 
+    def from_byte(self, offset: int) -> Fabric:
+        """As the kernel whose range starts there sees it."""
+        return replace(self, words=_Shifted(self.words, offset // 4)) if offset else self
 
-def download(folder: Path, manifest: Manifest, device: Any = None) -> Fabric:
+
+@dataclass(frozen=True)
+class _Shifted:
+    words: Any
+    first: int
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.words[index + self.first]
+
+    def __setitem__(self, index: Any, data: Any) -> None:
+        self.words[index + self.first] = data
+
+
+def download(folder: Path, manifests: Sequence[Manifest], device: Any = None) -> Fabric:
     for name in (BITSTREAM, HANDOFF):
         if not (folder / name).is_file():
             raise InputError(
@@ -66,7 +82,7 @@ def download(folder: Path, manifest: Manifest, device: Any = None) -> Fabric:
                 "shell, on an image that was built with the package xrt"
             ) from error
         raise InputError(f"PYNQ could not read {folder / HANDOFF} and its bitstream: {error!r}") from error
-    size = manifest.layout.size_bytes
+    manifest, size = manifests[0], size_bytes(manifests)
     # An access to an address that nothing answers can hang the ARM, so this comes before any.
     if overlay.ip_dict.get(INSTANCE, {}).get("addr_range", 0) < size:
         raise InputError(f"{folder / HANDOFF} is from another design: copy it again, with its {BITSTREAM}")

@@ -5,7 +5,7 @@
 
 `acc` is a loaded overlay whose operation is `scalar_mul`, or None for the processor alone. It is for measurement: the
 arithmetic modulo the order is Python's, which is neither blinded nor constant in time. A `key` is anything that
-`load_key` takes.
+`load_key` takes. If the overlay also has a kernel for a signature's hash, the message is hashed on it.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from montsweep.board import _ec_files as ec_files
-from montsweep.board._accelerator import Accelerator, refuse_leaky
+from montsweep.board._accelerator import Accelerator, kernel_for, refuse_leaky
 from montsweep.board._hashes import as_bytes, digest
 from montsweep.board._padding import size as _size
 from montsweep.errors import InputError, WrongResult
@@ -148,7 +148,7 @@ def sign(acc: Accelerator | None, key: Any, message: bytes, hash_name: str = "sh
     """An ECDSA signature in DER. Its nonce is RFC 6979's, so signing needs no random numbers."""
     key = _own(key)
     curve = key.public.curve
-    n, z = curve.order, _digest(message, hash_name, curve.order)
+    n, z = curve.order, _digest(acc, message, hash_name, curve.order)
     nonces, r, s = _nonces(key.d, z, n, hash_name), 0, 0
     while r == 0 or s == 0:
         k = next(nonces)
@@ -165,7 +165,7 @@ def verify(acc: Accelerator | None, key: Any, message: bytes, signature: bytes, 
     """Whether an ECDSA signature in DER is right. The processor adds the two multiples."""
     key = _peer(acc, key)
     curve = key.curve
-    n, z = curve.order, _digest(message, hash_name, curve.order)
+    n, z = curve.order, _digest(acc, message, hash_name, curve.order)
     r, s = _read_der(as_bytes("a signature", signature))
     if not (0 < r < n and 0 < s < n):
         return False
@@ -211,6 +211,7 @@ def _peer(acc: Accelerator | None, source: Any) -> PublicKey:
 def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point | None:
     if acc is None:
         return curve.multiply(scalar, point)
+    acc = kernel_for(acc, "scalar_mul", scalar, point, curve)
     if not hasattr(acc, "scalar_mul"):
         raise InputError(f"{acc.point} computes {acc.operation}; elliptic curves need a kernel for scalar_mul")
     result: Point | None = acc.scalar_mul(scalar, point, curve)
@@ -221,7 +222,7 @@ def _multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurv
 
 
 def _secret_multiple(acc: Accelerator | None, scalar: int, point: Point, curve: AnyCurve) -> Point:
-    refuse_leaky(acc)
+    refuse_leaky(acc and kernel_for(acc, "scalar_mul", scalar, point, curve))
     if (result := _multiple(acc, scalar, point, curve)) is None:
         raise WrongResult(f"a multiple below the order of {curve} is infinity: does the overlay meet its clock?")
     return result
@@ -236,8 +237,8 @@ def _leftmost(data: bytes, n: int) -> int:
     return int.from_bytes(data, "big") >> max(8 * len(data) - n.bit_length(), 0)
 
 
-def _digest(message: bytes, hash_name: str, n: int) -> int:
-    return _leftmost(digest(hash_name, message), n) % n
+def _digest(acc: Accelerator | None, message: bytes, hash_name: str, n: int) -> int:
+    return _leftmost(digest(hash_name, message, acc), n) % n
 
 
 def _nonces(d: int, z: int, n: int, hash_name: str) -> Iterator[int]:

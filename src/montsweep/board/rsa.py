@@ -118,7 +118,17 @@ def load_key(source: Any, password: bytes | str | None = None) -> PublicKey:
     raise InputError(f"this needs an RSA key, not a {type(key).__name__}")
 
 
+def _kernel(acc: Accelerator | None) -> Accelerator | None:
+    """The one that does the most of RSA, among an overlay's."""
+    kernels = getattr(acc, "kernels", {}).values()
+    return next(
+        (each for name in ("rsa_private", *_MODULAR) for each in (acc, *kernels) if each and each.operation == name),
+        acc,
+    )
+
+
 def _modexp(acc: Accelerator | None, x: int, e: int, n: int, public: bool = False) -> int:
+    acc = _kernel(acc)
     if acc is None or (acc.operation == "rsa_private" and not hasattr(acc.host, "modexp")):
         return pow(x, e, n)
     return acc.modexp(x, e, n, public)
@@ -159,7 +169,7 @@ def generate_key(
         raise InputError(f"a key has an even number of bits from 64 to 8192, not {bits}")
     if e % 2 == 0 or not 1 << 16 < e < 1 << min(256, bits - 1):
         raise InputError("e must be odd, above 2^16, and below both 2^256 and the modulus")
-    refuse_leaky(acc)
+    refuse_leaky(acc := _kernel(acc))
     half = bits // 2
     while True:
         p, q = _prime(acc, half, e, rng), _prime(acc, half, e, rng)
@@ -183,7 +193,7 @@ def _private(key: Any) -> PrivateKey:
 def public_operation(acc: Accelerator | None, key: Any, x: int) -> int:
     """x to the power e, mod n, with no padding. The processor does it if the accelerator holds only the primes."""
     key = load_key(key)
-    if acc is not None and acc.operation in _MODULAR:
+    if (acc := _kernel(acc)) is not None and acc.operation in _MODULAR:
         limit = modulus_limit(acc.host, acc.knobs)
         acc = None if limit <= key.n < limit**2 else acc
     return _modexp(acc, _residue(x, key), key.e, key.n, public=True)
@@ -192,7 +202,7 @@ def public_operation(acc: Accelerator | None, key: Any, x: int) -> int:
 def private_operation(acc: Accelerator | None, key: Any, x: int) -> int:
     """x to the power d, mod n, with no padding: one exponentiation for each prime, joined by Garner's formula."""
     key = _private(key)
-    refuse_leaky(acc)
+    refuse_leaky(acc := _kernel(acc))
     x = _residue(x, key)
     if acc is not None and hasattr(acc, "rsa_private"):
         y = acc.rsa_private(x, key.d, key.p, key.q, key.e)

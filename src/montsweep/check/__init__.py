@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from montsweep.check.failure import Failure, show_case
 from montsweep.check.judge import HardwareJudge
 from montsweep.check.runner import Meter, Runner
-from montsweep.check.survey import Survey, survey, survey_of
+from montsweep.check.survey import Survey, survey, survey_or
 from montsweep.check.testbench import with_depths
 from montsweep.cxx.device import NativeDevice
 from montsweep.device import Device
@@ -74,7 +74,7 @@ def check(point: Point, device: Device, parameters: Sequence[Parameter], only: S
     The device's static variables must still have their first values.
     """
     point = with_depths(point)
-    found = survey_of(point, only) if only else survey(point)
+    found = survey_or(point, only)
     judge, name = HardwareJudge(point, device, parameters), point.kernel.operation
     has_figures = [is_counted(name, *given.values()) for given, _ in found.cases]
     counted, cycles, words = [], [], []

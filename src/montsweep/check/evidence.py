@@ -6,7 +6,7 @@ from pathlib import Path
 
 from montsweep.check.failure import Failure
 from montsweep.check.judge import NativeJudge
-from montsweep.check.runner import Meter, Runner
+from montsweep.check.runner import Meter, Runner, Values
 from montsweep.errors import BuildError, WrongResult
 from montsweep.kernel.truth import Vector, write_vectors
 from montsweep.model.design import Hardware
@@ -21,30 +21,31 @@ _STEPS = 1 << 30
 def leave_evidence(failure: Failure, hardware: Hardware, folder: Path, closes_timing: bool) -> None:
     """`hardware` is that of the failure's point. With `closes_timing`, synthesis has had a part in it."""
     folder = folder.absolute()
-    folder.mkdir(parents=True, exist_ok=True)
-    vectors = [Vector({name: to_stored(v) for name, v in case.given.items()}, case.expect) for case in failure.cases]
-    (folder / CASE).write_text(write_vectors(vectors), encoding="utf-8")
-    command = _replay_command(failure, folder)
-    if closes_timing and failure.culprit == "the hardware":
-        command += " --close-timing"
-    (folder / REPLAY).write_text(f"#!/bin/sh\n{command}\n", encoding="utf-8")
-    (folder / REPLAY).chmod(0o755)
+    leave_case(failure, folder, closes_timing and failure.culprit == "the hardware")
     printed = _printed(failure)
     (folder / PRINTED).write_bytes(printed)
     with Waveform(hardware, folder / WAVEFORM, failure.point.clock_ns) as device, contextlib.suppress(WrongResult):
         runner = Runner(failure.point, Meter(device, hardware.interface.parameters))
         for case in failure.cases:
             runner.run(case.given)
-    report = "\n".join(
-        [
-            failure.in_full(),
-            "",
-            f"Replay:   {command}",
-            f"Printed:  {folder / PRINTED}" + " (the kernel printed nothing)" * (not printed),
-            f"Waveform: {folder / WAVEFORM}",
-        ]
-    )
-    (folder / REPORT).write_text(report + "\n", encoding="utf-8")
+    with (folder / REPORT).open("a", encoding="utf-8") as report:
+        report.write(f"Printed:  {folder / PRINTED}" + " (the kernel printed nothing)" * (not printed))
+        report.write(f"\nWaveform: {folder / WAVEFORM}\n")
+
+
+def leave_case(failure: Failure, folder: Path, closes_timing: bool = False) -> None:
+    """Only the input, the command that replays it, and the report."""
+    folder.mkdir(parents=True, exist_ok=True)
+    vectors = [Vector(_stored(case.given), _stored(case.expect)) for case in failure.cases]
+    (folder / CASE).write_text(write_vectors(vectors), encoding="utf-8")
+    command = _replay_command(failure, folder.absolute()) + " --close-timing" * closes_timing
+    (folder / REPLAY).write_text(f"#!/bin/sh\n{command}\n", encoding="utf-8")
+    (folder / REPLAY).chmod(0o755)
+    (folder / REPORT).write_text(f"{failure.in_full()}\n\nReplay:   {command}\n", encoding="utf-8")
+
+
+def _stored(values: Values) -> Values:
+    return {name: to_stored(value) for name, value in values.items()}
 
 
 def _replay_command(failure: Failure, folder: Path) -> str:

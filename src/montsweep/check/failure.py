@@ -10,7 +10,7 @@ from montsweep.kernel import Point
 from montsweep.kernel.truth import Agreement, Vector
 from montsweep.model.interface import channels
 
-Culprit = Literal["the C++", "the hardware"]
+Culprit = Literal["the C++", "the hardware", "the firmware"]
 
 _ELEMENTS_IN_A_MESSAGE = 64
 _EXACTLY = Agreement()
@@ -48,6 +48,8 @@ def show(value: Any, elements: int | None = None) -> str:
     if isinstance(value, list):
         shown = [*map(show, value[:elements]), *["..."] * (len(value) > (elements or len(value)))]
         return shown[0] if len(value) == 1 else f"[{', '.join(shown)}]"
+    if isinstance(value, bytes):
+        return f"hex:{value[:elements].hex()}" + "..." * (len(value) > (elements or len(value)))
     if type(value) is tuple:
         return f"({', '.join(map(show, value))})"
     return hex(value) if isinstance(value, int) and abs(value) > 9 else str(value)

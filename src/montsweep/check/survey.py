@@ -83,6 +83,14 @@ def survey_of(point: Point, vectors: Sequence[Vector]) -> Survey:
     return Survey([(run.case.given, run.answer) for run in runs], tried=len(runs), warnings=_long_shifts(judge))
 
 
+def survey_or(point: Point, only: Sequence[Vector]) -> Survey:
+    """Of `only` these cases, if there are any."""
+    found = survey_of(point, only) if only else survey(point)
+    if not found.cases:
+        raise InputError(f"none of the vectors holds for {point.id}, by their `when`")
+    return found
+
+
 def _with_line(failure: Failure) -> Failure:
     """Only the strict builds know lines, and they may find that a wrong answer comes from an unset bit."""
     try:

@@ -7,6 +7,7 @@ from typing import Any
 from montsweep.check.runner import RESULT, Values, operand_names
 from montsweep.errors import BuildError, InputError
 from montsweep.kernel import Point
+from montsweep.kernel.knobs import holds, parse_condition
 from montsweep.kernel.truth import Script, Vector
 from montsweep.model.interface import RETURN, Parameter, channels
 from montsweep.operations import Host, host_faults, load_module, operation
@@ -89,10 +90,12 @@ def stated_ranges(point: Point, parameters: Sequence[Parameter]) -> dict[str, Ra
 
 
 def read_cases(point: Point, vectors: Sequence[Vector], host: Host, parameters: Sequence[Parameter]) -> list[Vector]:
-    """Vectors from a file, in the form that a `Runner` takes."""
+    """Those of a file's vectors that hold for the point, in the form that a `Runner` takes."""
     cases = []
     for number, vector in enumerate(vectors, 1):
         with within(f"vector {number}"):
+            if not holds(parse_condition(vector.when, point.kernel.knobs), point.knobs):
+                continue
             is_plain = point.kernel.operation == "call"
             cases.append(_call(vector, channels(parameters)) if is_plain else _operation(point, vector, host))
     return cases

@@ -24,6 +24,7 @@ _COMMANDS = {
     "cc": "build a C program with an overlay's driver",
     "provider": "build an OpenSSL 3 provider that runs on an overlay",
     "handshake": "show what a TLS handshake costs on an overlay",
+    "file": "sign, verify, encrypt or decrypt a file on an overlay",
     "system": "show what each design gains for RSA once the bus is counted",
     "new": "write a working kernel folder to start from",
     "import": "read Vitis HLS projects or board timings into a table",

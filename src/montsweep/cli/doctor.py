@@ -14,7 +14,7 @@ from montsweep.model.design import Design
 from montsweep.overlay._provider import find_headers
 from montsweep.support.cache import cache_root, require_writable
 
-_EXTRAS = {"dask": "dask", "optuna": "search", "jupyterlab": "lab", "pynq": "pynq"}
+_EXTRAS = {"dask": "dask", "optuna": "search", "jupyterlab": "lab", "pynq": "pynq", "pythondata-cpu-vexriscv": "riscv"}
 """Optional packages, and the extra of montsweep that brings each."""
 _TRIAL = Design("add", {"add.cpp": "int add(int a, int b) { return a + b; }"}, ("add.cpp",))
 
@@ -60,7 +60,7 @@ def _report(title: str, probes: dict[str, Callable[[], str]], absent: str) -> bo
             state, text = "ok", probe()
         except (MontsweepError, OSError, ImportError) as error:
             state, text, well = absent, str(error), False
-        print(f"  {state:8}{name:17}{text}", flush=True)
+        print(f"  {state:8}{name:16} {text}", flush=True)
     return well
 
 

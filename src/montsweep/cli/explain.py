@@ -6,6 +6,7 @@ from pathlib import Path
 
 from montsweep.backends import EXPLANATION
 from montsweep.check.evidence import REPORT
+from montsweep.coupling import measure
 from montsweep.errors import MontsweepError
 from montsweep.model.columns import MEASURED
 from montsweep.store import Row, Stored, find_point
@@ -45,7 +46,7 @@ def _rebuild(stored: Stored) -> None:
     print(f"Building {stored.folder} again ...", file=sys.stderr)
     stored.folder.mkdir(parents=True, exist_ok=True)
     try:
-        stored.backend.measure(stored.point, stored.folder)
+        measure(stored.backend, stored.point, stored.folder)
     except MontsweepError as error:
         print(f"It did not finish: {error}", file=sys.stderr)
 

@@ -35,7 +35,8 @@ def main(args: argparse.Namespace) -> int:
         raise InputError("import the folders first, and then the CSV files")
     from montsweep.overlay._timings import join_timings
 
-    print(f"Wrote {join_timings(args.paths, args.out)}, whose board_ columns are now part of the results.")
+    for path in join_timings(args.paths, args.out):
+        print(f"Wrote {path}, whose board_ columns are now part of the results.")
     return 0
 
 

@@ -3,6 +3,7 @@
 import argparse
 import csv
 from pathlib import Path
+from typing import Any
 
 from montsweep.board._selftest import selftest
 
@@ -13,10 +14,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, metavar="CSV", help="default: selftest.csv or simulated.csv in the folder")
 
 
-def main(args: argparse.Namespace) -> int:
-    row = selftest(args.overlay, args.simulate)
+def _show(row: dict[str, Any], simulate: bool) -> None:
     got = {name.removeprefix("board_"): value for name, value in row.items()}
-    where = f"the simulated {got['name']}" if args.simulate else f"the {got['name']}"
+    where = f"the simulated {got['name']}" if simulate else f"the {got['name']}"
     print(f"{got['point']} on {where} at {1000 / got['clock_ns']:.4g} MHz: all {got['cases']} answers are right.")
     if got["matches_sweep"]:
         verdict = "as in the sweep"
@@ -27,16 +27,24 @@ def main(args: argparse.Namespace) -> int:
     print(
         f"One operation: {got['cycles']:,} cycles ({got['fabric_us']:g} µs), {got['bus_words']:,} bus words, {verdict}."
     )
-    if args.simulate:
+    if simulate:
         print("The times below are this computer's, spent simulating. They say nothing of a board.")
     print(f"\n{'µs':<20}{'with the overlay':>18}{'Python alone':>14}")
     for label, name in (("one operation", "operation_us"), ("modexp, e = 65537", "public_us")):
         if name in got:
             alone = f"{got[f'arm_{name}']:,.1f}" if f"arm_{name}" in got else ""
             print(f"{label:<20}{got[name]:>18,.1f}{alone:>14}")
-    print(f"{'one bus word':<20}{got['bus_ns'] / 1000:>18,.3f}")
+    print(f"{'one bus word':<20}{got['bus_ns'] / 1000:>18,.3f}\n")
+
+
+def main(args: argparse.Namespace) -> int:
+    rows = selftest(args.overlay, args.simulate)
+    for row in rows:
+        _show(row, args.simulate)
     out = args.out or args.overlay / ("simulated.csv" if args.simulate else "selftest.csv")
     with out.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([row.keys(), row.values()])
-    print(f"\nWrote {out}, for `montsweep import`.")
+        writer = csv.DictWriter(file, list({name: None for row in rows for name in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+    print(f"Wrote {out}, for `montsweep import`.")
     return 0

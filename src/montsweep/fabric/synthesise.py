@@ -64,14 +64,24 @@ def _boundary(netlist: Netlist, interface: Interface) -> tuple[dict[str, int], d
     return inputs, outputs
 
 
-def _measure(netlist: Netlist, interface: Interface) -> Synthesis:
+def area(netlist: Netlist) -> dict[str, int]:
+    """The first four fields of a Synthesis."""
     cells = Counter(cell.type for cell in netlist.cells.values())
-    path = critical_path(netlist, *_boundary(netlist, interface))
+    return {
+        "lut": sum(count * _LUTS.get(kind, 0) for kind, count in cells.items()),
+        "ff": sum(count for kind, count in cells.items() if kind.startswith("FD")),
+        "dsp": cells["DSP48E1"],
+        "bram": cells["RAMB18E1"] + 2 * cells["RAMB36E1"],
+    }
+
+
+def _measure(netlist: Netlist, interface: Interface) -> Synthesis:
+    path, (lut, ff, dsp, bram) = critical_path(netlist, *_boundary(netlist, interface)), area(netlist).values()
     return Synthesis(
-        lut=sum(count * _LUTS.get(kind, 0) for kind, count in cells.items()),
-        ff=sum(count for kind, count in cells.items() if kind.startswith("FD")),
-        dsp=cells["DSP48E1"],
-        bram=cells["RAMB18E1"] + 2 * cells["RAMB36E1"],
+        lut=lut,
+        ff=ff,
+        dsp=dsp,
+        bram=bram,
         period_ns=path[-1].arrival_ns,
         critical_path=path,
         dsp_registers={name: sorted(dsp_registers(x)) for name, x in netlist.cells.items() if x.type == "DSP48E1"},

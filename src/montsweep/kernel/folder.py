@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from montsweep.errors import InputError
 from montsweep.kernel.bench import HAS_MAIN, Bench, is_source, listed_data, literals, named_data, read_data
-from montsweep.kernel.knobs import CLOCK, CLOCK_KNOB, Condition, Knob, is_word, parse_condition
-from montsweep.kernel.model import COUNT_FIELDS, Driver, Infeasible, Kernel, Rule, check_top, kernel_name
+from montsweep.kernel.knobs import CLOCK, CLOCK_KNOB, COUPLING, Condition, Knob, is_word, parse_condition
+from montsweep.kernel.model import COUNT_FIELDS, Driver, Firmware, Infeasible, Kernel, Rule, check_top, kernel_name
 from montsweep.kernel.outline import with_labels
 from montsweep.kernel.project.find import find_project, why_no_kernel
 from montsweep.kernel.project.load import load_project
@@ -47,6 +47,7 @@ class _Manifest(Struct):
     testbench: list[str] | str = []
     constant_time: bool | dict[str, Any] | None = None
     driver: dict[str, Any] = {}
+    firmware: list[str] | str = []
     knobs: dict[str, Any] = {}
     directive: list[Any] | dict[str, Any] = []
     infeasible: list[Any] | dict[str, Any] = []
@@ -59,11 +60,12 @@ class _Driver(Struct):
 
 
 class _Extension(Struct):
-    """A kernel.toml that adds knobs, directives and ranges to another kernel."""
+    """A kernel.toml that adds knobs, directives, ranges and firmware to another kernel."""
 
     base: str
     format: int = FORMAT
     description: str = ""
+    firmware: list[str] | str = []
     inputs: dict[str, Any] = {}
     knobs: dict[str, Any] = {}
     directive: list[Any] | dict[str, Any] = []
@@ -98,11 +100,11 @@ def _load_folder(folder: Path) -> Kernel:
         tested = _paths(folder, manifest.testbench)
         with within("driver"):
             driver = convert(manifest.driver, _Driver)
-        in_c = _paths(folder, driver.source or [])
-        listed = _paths(folder, manifest.sources) or _default_sources(folder, manifest.top, tested + in_c)
+        in_c, firmware = _paths(folder, driver.source or []), _paths(folder, manifest.firmware)
+        listed = _paths(folder, manifest.sources) or _default_sources(folder, manifest.top, tested + in_c + firmware)
         if not listed:
             raise InputError("the folder has no .cpp or .c file")
-        sources, files = _files(folder, manifest, listed)
+        sources, files = _files(folder, manifest.include, listed)
         with within("operation"):
             operation = choose(manifest.operation, operation_names(), "operation")
         return Kernel(
@@ -125,6 +127,7 @@ def _load_folder(folder: Path) -> Kernel:
                 None if driver.secrets is None else tuple(as_list(driver.secrets)),
                 tuple(as_list(driver.results)),
             ),
+            firmware=_firmware(folder, manifest.include, firmware, knobs),
         )
 
 
@@ -149,6 +152,7 @@ def _extended(folder: Path, extension: _Extension) -> Kernel:
         knobs=knobs,
         rules=(*base.rules, *rules),
         infeasible=(*base.infeasible, *infeasible),
+        firmware=_firmware(folder, [], _paths(folder, extension.firmware), knobs) or base.firmware,
         folder=str(folder.resolve()),
     )
 
@@ -251,16 +255,26 @@ def _bench(folder: Path, manifest: _Manifest, paths: list[Path]) -> Bench:
         for path in paths:
             if not os.path.exists(path):  # noqa: PTH110
                 raise InputError(f"there is no file {path}")
-        sources, files = _files(folder, manifest, list(filter(is_source, paths)))
+        sources, files = _files(folder, manifest.include, list(filter(is_source, paths)))
         if not sources:
             raise InputError("it needs the .cpp or .c file that has `main`, beside any data files")
         listed = listed_data(path for path in paths if not is_source(path))
         return Bench(files, sources, data=read_data(named_data(literals(files.values()), [folder]) | listed))
 
 
-def _files(folder: Path, manifest: _Manifest, listed: list[Path]) -> tuple[tuple[str, ...], dict[str, str]]:
+def _firmware(folder: Path, include: list[str] | str, paths: list[Path], knobs: dict[str, Knob]) -> Firmware | None:
+    if not paths:
+        return None
+    with within("firmware"):
+        if COUPLING in knobs:
+            raise InputError(f"a sweep adds the knob {COUPLING} itself; take it out of [knobs]")
+        sources, files = _files(folder, include, paths)
+    return Firmware(files, sources)
+
+
+def _files(folder: Path, include: list[str] | str, listed: list[Path]) -> tuple[tuple[str, ...], dict[str, str]]:
     """The sources; and their text, with that of the folder's headers and of all that they include."""
-    roots = [folder, *_paths(folder, manifest.include)]
+    roots = [folder, *_paths(folder, include)]
     for root in roots:
         if not root.is_dir():
             raise InputError(f"include: there is no folder {root}")

@@ -12,6 +12,7 @@ from montsweep.support.inputs import as_list, choose, convert, plain, with_keys,
 
 KnobValue = int | float | bool | str
 CLOCK = "clock_ns"
+COUPLING = "coupling"
 UNCONSTRAINED = "unconstrained"
 """A word that tables write as `inf`, so that its column stays numeric."""
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
@@ -76,6 +77,8 @@ class Knob(Struct, frozen=True):
 
 
 CLOCK_KNOB = Knob(default=10.0, min=1, max=1000)
+COUPLING_KNOB = Knob(default="", choices=("loose", "tight", "none"), tag="")
+"""Its default is no choice, so an id always names it. A point without the knob has no processor."""
 
 
 class Range(Struct, frozen=True):

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from msgspec import Struct
 
 from montsweep.errors import InputError
 from montsweep.kernel.bench import Bench
-from montsweep.kernel.knobs import CLOCK, Condition, Knob, KnobValue, holds
+from montsweep.kernel.knobs import CLOCK, COUPLING, COUPLING_KNOB, Condition, Knob, KnobValue, holds
 from montsweep.kernel.project.settings import Project
 from montsweep.kernel.truth import Truth
 from montsweep.model.design import Defaults, Design
@@ -69,6 +70,13 @@ class Driver(Struct, frozen=True):
     results: tuple[str, ...] = ()
 
 
+class Firmware(Struct, frozen=True):
+    """The C that a processor beside the kernel runs."""
+
+    files: dict[str, str]
+    sources: tuple[str, ...]
+
+
 class Kernel(Struct, frozen=True, dict=True):
     name: str
     top: str
@@ -97,12 +105,17 @@ class Kernel(Struct, frozen=True, dict=True):
     constant_time: bool | Condition | None = None
     """Whether, or for which knobs, all operands take the same cycles. None leaves that to the operation."""
     driver: Driver = Driver()
+    firmware: Firmware | None = None
+    has_processor: bool = False
+    """Whether its knob `coupling` is ours, and not one of its own."""
 
     def __repr__(self) -> str:
         return f"<Kernel {self.name}>"
 
     def point(self, part: str | None = None, **knobs: object) -> "Point":
         """The point with these values, and the defaults for the other knobs."""
+        if (kernel := self.taking(knobs)) is not self:
+            return kernel.point(part, **knobs)
         with within(self.name):
             given = with_keys(knobs, self.knobs, "knob")
         values = {}
@@ -111,9 +124,25 @@ class Kernel(Struct, frozen=True, dict=True):
                 values[name] = knob.parse(given.get(name, knob.default))
         return Point(self, values, load_part(part or self.part or DEFAULT_PART).name)
 
+    def taking(self, names: Iterable[object]) -> "Kernel":
+        """The kernel beside a processor if `names` has `coupling`, and otherwise itself."""
+        return self._coupled if COUPLING not in self.knobs and COUPLING in (plain(str(x)) for x in names) else self
+
+    @functools.cached_property
+    def _coupled(self) -> "Kernel":
+        knobs = self.knobs | {COUPLING: COUPLING_KNOB}
+        knobs[CLOCK] = knobs.pop(CLOCK)
+        return msgspec.structs.replace(self, knobs=knobs, has_processor=True)
+
+    @functools.cached_property
+    def alone(self) -> "Kernel":
+        """Without a processor."""
+        knobs = {name: knob for name, knob in self.knobs.items() if name != COUPLING}
+        return msgspec.structs.replace(self, knobs=knobs, has_processor=False) if self.has_processor else self
+
     @functools.cached_property
     def digest(self) -> str:
-        """Changes with any of the kernel's files, and with anything in kernel.toml that has an effect."""
+        """Changes with any of the kernel's files, and with anything in kernel.toml that has an effect on it alone."""
         truth = repr(self.truth)  # As text, since its numbers may pass 64 bits.
         rules = self.rules, self.infeasible, truth, self.flags, self.project, self.bench, self.language
         behaviour = self.operation, self.constant_time
@@ -143,6 +172,16 @@ class Point(Struct, frozen=True):
     @property
     def clock_ns(self) -> float:
         return float(self.knobs[CLOCK])
+
+    @property
+    def coupling(self) -> str | None:
+        """How a processor reaches the kernel, if there is one."""
+        return str(self.knobs[COUPLING]) if self.kernel.has_processor else None
+
+    @property
+    def alone(self) -> "Point":
+        kernel = self.kernel.alone
+        return Point(kernel, {name: self.knobs[name] for name in kernel.knobs}, self.part, self.depths)
 
     @property
     def infeasible(self) -> str | None:

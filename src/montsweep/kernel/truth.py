@@ -47,6 +47,8 @@ class Vector(Struct, frozen=True):
 
     given: dict[str, Any]
     expect: dict[str, Any] = {}
+    when: dict[str, Any] = {}
+    """The knob values for which it holds, as in kernel.toml."""
 
 
 class Script(Struct, frozen=True):
@@ -81,7 +83,7 @@ def read_vectors(text: str) -> tuple[Vector, ...]:
     vectors = []
     for number, entry in enumerate(listed if isinstance(listed, list) else [listed], 1):
         with within(f"vector {number}"):
-            vectors.append(convert(_with_numbers(with_keys(entry, ("given", "expect"))), Vector))
+            vectors.append(convert(_with_numbers(with_keys(entry, ("given", "expect", "when"))), Vector))
     if not vectors:
         raise InputError("the file holds no vector")
     return tuple(vectors)

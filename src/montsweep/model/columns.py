@@ -49,7 +49,13 @@ CLOCK_MODEL = "estimate_model"
 """The column that says which of our models estimated `period_ns`. Where Yosys's rows lack it, UNCALIBRATED did."""
 CALIBRATED, UNCALIBRATED = "calibrated", "uncalibrated"
 
-ADDED = ("cases_native", "cases_rtl", "unreached", "interval", "cycles_typical", "constant_time")
+SYSTEM = "system-simulation"
+"""The `cycles_source` of a point with a processor. Its cycles are a program's, and its area is the whole system's."""
+_TIME_SHARES = ("cycles_kernel", "cycles_moving", "cycles_waiting", "cycles_software")
+OF_SYSTEMS = (*_TIME_SHARES, "accelerator_lut", "accelerator_ff", "accelerator_dsp", "accelerator_bram")
+"""Only a table with such points has these."""
+
+ADDED = ("cases_native", "cases_rtl", "unreached", "interval", "cycles_typical", "constant_time", *OF_SYSTEMS)
 """Fields of Figures that the first tables lacked, and whose names a knob may therefore have.
 
 Such a knob keeps its name, and the figure goes by its `spare` one. A table without CLOCK_MODEL has none of them.

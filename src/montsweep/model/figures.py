@@ -27,6 +27,14 @@ class Figures(Struct, kw_only=True):
     interval: int | None = None
     cycles_typical: int | None = None
     constant_time: bool | None = None
+    cycles_kernel: int | None = None
+    cycles_moving: int | None = None
+    cycles_waiting: int | None = None
+    cycles_software: int | None = None
+    accelerator_lut: int | None = None
+    accelerator_ff: int | None = None
+    accelerator_dsp: int | None = None
+    accelerator_bram: int | None = None
     checked: bool = True
     """False makes the row `unchecked`."""
     message: str = ""

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,12 @@ from typing import Any
 import jinja2
 
 from montsweep.board import _layout as layout
-from montsweep.board._manifest import Manifest
+from montsweep.board._manifest import Manifest, size_bytes
 from montsweep.device import from_words, to_words
 from montsweep.errors import InputError
 from montsweep.kernel import Point
 from montsweep.model.arguments import StoredArguments
+from montsweep.model.interface import Parameter
 from montsweep.operations import Host, Knobs, load_host, scalar_mul
 from montsweep.operations._group import AnyCurve
 from montsweep.operations.curves import _sec_name, curve_names, named_curve
@@ -33,7 +35,7 @@ def offsets(manifest: Manifest) -> dict[str, Any]:
     """The address map, in bytes."""
     windows, in_memory = manifest.layout.windows, {buffer.name for buffer in manifest.buffers}
     return {
-        "base_address": BASE_ADDRESS,
+        "base_address": BASE_ADDRESS + manifest.offset,
         "bytes": manifest.layout.size_bytes,
         "keep_shift": manifest.layout.word_bits + 2,
         "registers": {name: 4 * getattr(layout, f"{name.upper()}_AT") for name in _REGISTERS},
@@ -53,6 +55,11 @@ def offsets(manifest: Manifest) -> dict[str, Any]:
             for name, window in windows.items()
         },
     }
+
+
+def idle_host(point: Point, parameters: Sequence[Parameter]) -> Host:
+    """One that says what the kernel takes, and cannot call it."""
+    return load_host(point.kernel.host_source or "", StoredArguments(parameters), point.knobs)  # type: ignore[arg-type]
 
 
 def served_curves(host: Host, knobs: Knobs) -> list[AnyCurve]:
@@ -77,10 +84,6 @@ class _InC:
     curves: list[tuple[tuple[str, str], int, tuple[int, ...]]] = field(default_factory=list)
     takes_any_prime: bool = False
 
-    @property
-    def number_words(self) -> int:
-        return (max(self.modulus_bits, self.radix_bits) + _SPARE_BITS) // 32
-
 
 def _in_c(point: Point, manifest: Manifest) -> _InC:
     kernel = point.kernel
@@ -88,7 +91,7 @@ def _in_c(point: Point, manifest: Manifest) -> _InC:
         return _InC()
     if kernel.operation not in OPERATIONS_IN_C:
         raise InputError(f"kernel.toml: driver.source is for {', '.join(OPERATIONS_IN_C)}, and not {kernel.operation}")
-    host = load_host(kernel.host_source or "", StoredArguments(manifest.parameters), point.knobs)  # type: ignore[arg-type]
+    host = idle_host(point, manifest.parameters)
     polynomial = getattr(host, "polynomial", 0)
     bits = polynomial.bit_length() - 1 if polynomial else (modulus_limit(host, point.knobs) - 1).bit_length()
     result = _InC(kernel.driver.source, bits, (getattr(host, "R", 1) - 1).bit_length())
@@ -107,14 +110,33 @@ def _words(value: int) -> str:
     return ", ".join(f"{word:#010x}" for word in to_words(value, 32, (value.bit_length() + 31) // 32 or 1))
 
 
-def driver_files(point: Point, manifest: Manifest) -> dict[str, str]:
-    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FIXED), trim_blocks=True, keep_trailing_newline=True)
-    templates.filters |= {
-        "hex": "{:#x}u".format,
-        "identifier": lambda name: re.sub(r"\W", "_", name, flags=re.ASCII),
-        "words": _words,
-    }
-    design = {"manifest": manifest, "windows": manifest.layout.windows, "map": offsets(manifest), "layout": layout}
-    values = design | {"macros": point.macros, "host": _in_c(point, manifest)}
-    fixed = {path.name: path.read_text(encoding="utf-8") for path in sorted(_FIXED.glob("*.[ch]"))}
-    return fixed | {name: templates.get_template(f"{name}.in").render(values) for name in ("overlay.h", "overlay.c")}
+def templates(folder: Path) -> jinja2.Environment:
+    """For the C in that folder whose names end in .in."""
+    found = jinja2.Environment(loader=jinja2.FileSystemLoader(folder), trim_blocks=True, keep_trailing_newline=True)
+    found.filters |= {"hex": "{:#x}u".format, "identifier": identifier, "words": _words}
+    return found
+
+
+def identifier(name: str) -> str:
+    return re.sub(r"\W", "_", name, flags=re.ASCII)
+
+
+def number_words(designs: Sequence[tuple[Point, Manifest]], least_bits: int = 0) -> int:
+    """Of a `montsweep_number`. It holds the operands of each kernel that has a driver.c, and at least `least_bits`."""
+    hosts = (_in_c(point, manifest) for point, manifest in designs)
+    return (max(least_bits, *(max(host.modulus_bits, host.radix_bits) for host in hosts)) + _SPARE_BITS) // 32
+
+
+def driver_files(designs: Sequence[tuple[Point, Manifest]], least_bits: int = 0) -> dict[str, str]:
+    kernels = [
+        {"manifest": manifest, "map": offsets(manifest), "macros": point.macros, "host": _in_c(point, manifest)}
+        for point, manifest in designs
+    ]
+    sizes = {"number_words": number_words(designs, least_bits), "all_bytes": size_bytes([x for _, x in designs])}
+    header, source = (templates(_FIXED).get_template(f"overlay.{suffix}.in") for suffix in "hc")
+    files = {path.name: path.read_text(encoding="utf-8") for path in sorted(_FIXED.glob("*.[ch]"))}
+    files["overlay.h"] = header.render(kernels[0], kernels=kernels, layout=layout, **sizes)
+    for number, (kernel, (_, manifest)) in enumerate(zip(kernels, designs, strict=True)):
+        name = f"overlay_{manifest.name}.c" if number else "overlay.c"
+        files[name] = source.render(kernel, kernels=kernels, kernel=kernel, is_first=not number)
+    return files

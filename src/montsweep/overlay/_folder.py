@@ -6,9 +6,9 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -17,9 +17,11 @@ from montsweep.board._manifest import (
     CASES,
     DRIVER,
     FORMAT,
+    FORMAT_OF_SEVERAL,
     HANDOFF,
     HOST,
     INSTANCE,
+    KERNELS,
     MANIFEST,
     OFFSETS,
     RTL,
@@ -27,6 +29,7 @@ from montsweep.board._manifest import (
     Board,
     Manifest,
     read_manifest,
+    size_bytes,
 )
 from montsweep.board._zynq import divisors
 from montsweep.check import record
@@ -35,9 +38,10 @@ from montsweep.check.testbench import with_depths
 from montsweep.errors import InputError
 from montsweep.kernel import Point
 from montsweep.model.design import Hardware, write_files
-from montsweep.model.interface import Master
 from montsweep.operations.stored import to_stored
-from montsweep.overlay._driver_files import BASE_ADDRESS, driver_files, offsets
+from montsweep.overlay import _area as area
+from montsweep.overlay._driver_files import BASE_ADDRESS, driver_files, identifier, offsets
+from montsweep.overlay._several import all_masters, joined
 from montsweep.overlay._wrapper import TOP, masters, wrap
 from montsweep.support.bundled import bundled
 from montsweep.support.cache import digest
@@ -46,6 +50,16 @@ from montsweep.support.tcl import command
 
 _BOARD_FORMAT = 1
 _SHORTEST_CLOCK_NS = 4  # FCLK stops at 250 MHz
+_MOST_KERNELS = 16
+
+
+class Member(NamedTuple):
+    """One of an overlay's kernels."""
+
+    point: Point
+    hardware: Hardware
+    row: Mapping[str, Any]
+    """Of points.csv. It is empty if the point was not swept."""
 
 
 def load_board(name: str | os.PathLike[str]) -> Board:
@@ -103,7 +117,8 @@ def _roles(point: Point, hardware: Hardware) -> tuple[tuple[str, ...] | None, tu
     return secrets, tuple(name for name in names if name in driver.results)
 
 
-def _vivado_files(manifest: Manifest, verilog: Mapping[str, str], buses: Iterable[Master]) -> dict[str, str]:
+def _vivado_files(manifests: Sequence[Manifest], verilog: Mapping[str, str]) -> dict[str, str]:
+    manifest = manifests[0]
     settings = {
         "part": manifest.board.part,
         "preset": manifest.board.preset,
@@ -112,12 +127,12 @@ def _vivado_files(manifest: Manifest, verilog: Mapping[str, str], buses: Iterabl
         "top": TOP,
         "instance": INSTANCE,
         "base_address": hex(BASE_ADDRESS),
-        "address_range": hex(manifest.layout.size_bytes),
+        "address_range": hex(size_bytes(manifests)),
     }
     lines = ["# What build.tcl builds. To change it, run `montsweep overlay` again."]
     lines += [command("set", name, value) for name, value in settings.items()]
     lines += [command("lappend", "sources", f"{RTL}/{name}") for name in sorted(verilog)]
-    lines += [command("lappend", "masters", master.prefix) for master in buses]
+    lines += [command("lappend", "masters", master.prefix) for master in all_masters(manifests)]
     constraint = (
         "# The period that the driver sets, in place of the nearest one that Vivado finds for the processing system.\n"
         f"create_clock -name clk_fpga_0 -period {manifest.clock_ns:g} "
@@ -143,7 +158,7 @@ def _clear(folder: Path, identity: int, force: bool) -> None:
             )
         for name in (BITSTREAM, HANDOFF):
             (folder / name).unlink(missing_ok=True)
-    for name in (RTL, DRIVER):
+    for name in (RTL, DRIVER, KERNELS):
         shutil.rmtree(folder / name, ignore_errors=True)
 
 
@@ -161,26 +176,73 @@ def write_overlay(
 
     The clock is the point's, or the period that the sweep found if that is longer.
     """
-    folder, target = Path(folder).expanduser(), load_board(board)
-    sweep = {name: value for name, value in (row or {}).items() if value is not None and name not in point.knobs}
-    wanted_ns = max(point.clock_ns, sweep.get("period_ns", 0)) if clock_ns is None else clock_ns
-    clock_ns = _board_clock_ns(target, wanted_ns)
-    secrets, results = _roles(point, hardware)
-    identity = int(digest((wrap(hardware, 0, bool(results)), target, clock_ns))[:8], 16)
-    verilog = wrap(hardware, identity, bool(results))
-    operation, parameters = point.kernel.operation, hardware.interface.parameters
-    buses = masters(hardware.interface)
-    design = point.id, operation, point.knobs, target, clock_ns, identity
-    manifest = Manifest(FORMAT, *design, sweep, parameters, tuple(buses), point.constant_time, secrets, results)
+    write_kernels([Member(point, hardware, row or {})], Path(folder).expanduser(), load_board(board), clock_ns, force)
+    return Path(folder).expanduser()
+
+
+def write_kernels(members: Sequence[Member], folder: Path, board: Board, clock_ns: float | None, force: bool) -> str:
+    """As `write_overlay`, for one kernel or several on the slowest one's clock. For several, returns their areas."""
+    wanted_ns = max(max(member.point.clock_ns, member.row.get("period_ns") or 0) for member in members)
+    manifests = _manifests(members, board, _board_clock_ns(board, wanted_ns if clock_ns is None else clock_ns))
+    identity = int(digest((_verilog(members, manifests), board, manifests[0].clock_ns))[:8], 16)
+    manifests = [dataclasses.replace(each, identity=identity) for each in manifests]
+    verilog = _verilog(members, manifests)
+    areas = _areas(members, verilog, board) if len(members) > 1 else ""
+    designs = [(member.point, manifest) for member, manifest in zip(members, manifests, strict=True)]
+    listed = [dataclasses.asdict(each) | {OFFSETS: offsets(each)} for each in manifests]
+    document = {"format": FORMAT_OF_SEVERAL, KERNELS: listed} if len(members) > 1 else listed[0]
     files = {
-        MANIFEST: json.dumps(dataclasses.asdict(manifest) | {OFFSETS: offsets(manifest)}, indent=2) + "\n",
-        **_host_files(point),
-        **_vivado_files(manifest, verilog, buses.values()),
+        MANIFEST: json.dumps(document, indent=2) + "\n",
+        **_vivado_files(manifests, verilog),
         **{f"{RTL}/{name}": text for name, text in verilog.items()},
-        **{f"{DRIVER}/{name}": text for name, text in driver_files(point, manifest).items()},
+        **{f"{DRIVER}/{name}": text for name, text in driver_files(designs).items()},
     }
+    for point, manifest in designs:
+        files |= {str(manifest.files_in(Path()) / name): text for name, text in _host_files(point).items()}
     _clear(folder, identity, force)
-    for name in (RTL, DRIVER):
-        (folder / name).mkdir(parents=True)
     write_files(folder, files)
-    return folder
+    return areas
+
+
+def require_room(swept: Sequence[tuple[Point, Mapping[str, Any]]], board: Board) -> None:
+    """Refuses several points whose rows already show that they cannot share the board, before any is built."""
+    if len(swept) > _MOST_KERNELS:
+        raise InputError(f"an overlay holds up to {_MOST_KERNELS} kernels, not {len(swept)}")
+    if len(swept) > 1:
+        _names([point for point, _ in swept])
+        area.table({point.id: known for point, row in swept if (known := area.of_row(row))}, board.part)
+
+
+def _manifests(members: Sequence[Member], board: Board, clock_ns: float) -> list[Manifest]:
+    """They have no identity yet."""
+    manifests = []
+    for point, hardware, row in members:
+        sweep = {name: value for name, value in row.items() if value is not None and name not in point.knobs}
+        design = point.id, point.kernel.operation, point.knobs, board, clock_ns, 0, sweep
+        arguments = hardware.interface.parameters, tuple(masters(hardware.interface))
+        manifests.append(Manifest(FORMAT, *design, *arguments, point.constant_time, *_roles(point, hardware)))
+    if len(members) == 1:
+        return manifests
+    step, names = max(each.layout.size_bytes for each in manifests), _names([member.point for member in members])
+    return [dataclasses.replace(each, name=names[k], offset=k * step) for k, each in enumerate(manifests)]
+
+
+def _names(points: Sequence[Point]) -> list[str]:
+    """A kernel's name, unless it comes twice."""
+    kernels = [point.kernel.name for point in points]
+    names = [identifier(each.id if kernels.count(each.kernel.name) > 1 else each.kernel.name) for each in points]
+    if twice := [point.id for point, name in zip(points, names, strict=True) if names.count(name) > 1]:
+        raise InputError(f"{twice[0]} is given twice")
+    return names
+
+
+def _verilog(members: Sequence[Member], manifests: Sequence[Manifest]) -> dict[str, str]:
+    pairs = zip(members, manifests, strict=True)
+    return joined([wrap(member.hardware, each.identity, bool(each.results)) for member, each in pairs], manifests)
+
+
+def _areas(members: Sequence[Member], verilog: dict[str, str], board: Board) -> str:
+    areas = {point.id: area.of_row(row) or area.of_kernel(hardware) for point, hardware, row in members}
+    return area.table(
+        areas | {"wrappers": area.of_wrappers(verilog, [member.hardware for member in members])}, board.part
+    )

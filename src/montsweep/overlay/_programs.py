@@ -18,8 +18,12 @@ _BOARD = ("-target", "arm-linux-gnueabihf.2.35", "-mcpu=cortex_a9")
 _HERE = ("-target", f"{platform.machine()}-linux-gnu.2.28", "-DMONTSWEEP_SIMULATED")
 
 
-def zig_cc(arguments: Sequence[str | Path], simulate: bool) -> None:
-    command = [package_folder("ziglang") / "zig", "cc", *(_HERE if simulate else _BOARD), "-O2", "-s", *arguments]
+def for_linux(simulate: bool) -> list[str]:
+    return [*(_HERE if simulate else _BOARD), "-O2", "-s"]
+
+
+def zig_cc(target: Sequence[str], arguments: Sequence[str | Path]) -> None:
+    command = [package_folder("ziglang") / "zig", "cc", *target, *arguments]
     with tempfile.TemporaryDirectory() as scratch:
         caches = {"ZIG_GLOBAL_CACHE_DIR": str(cache_root() / "zig"), "ZIG_LOCAL_CACHE_DIR": scratch}
         done = subprocess.run(command, env=os.environ | caches, capture_output=True, text=True, errors="replace")
@@ -40,4 +44,4 @@ def build_program(overlay: Path, arguments: Sequence[str | Path], out: Path, sim
     driver = driver_of(overlay)
     board = [build_board(overlay) / "model.o"] if simulate else []
     out.parent.mkdir(parents=True, exist_ok=True)
-    zig_cc([f"-I{driver}", *sorted(driver.glob("*.c")), *board, *arguments, "-o", out.absolute()], simulate)
+    zig_cc(for_linux(simulate), [f"-I{driver}", *sorted(driver.glob("*.c")), *board, *arguments, "-o", out.absolute()])

@@ -15,7 +15,7 @@ from montsweep.errors import InputError, SetupError
 from montsweep.operations._group import AnyCurve
 from montsweep.operations.curves import _sec_name, named_curve
 from montsweep.overlay._driver_files import OPERATIONS_IN_C
-from montsweep.overlay._programs import build_program, driver_of, zig_cc
+from montsweep.overlay._programs import build_program, driver_of, for_linux, zig_cc
 
 CONFIGURATION, MODULE = "openssl.cnf", "montsweep.so"
 
@@ -87,7 +87,8 @@ def write_provider(
             shutil.copytree(folder, scratch / "openssl", dirs_exist_ok=True)
         # To link against this in place of the board's library makes the loader look for the real one.
         (scratch / "crypto.c").write_text("unsigned OPENSSL_version_major(void) { return 0; }\n")
-        zig_cc(["-shared", scratch / "crypto.c", "-Wl,-soname,libcrypto.so.3", "-o", scratch / "crypto.so"], simulate)
+        stand_in: list[str | Path] = [scratch / "crypto.c", "-Wl,-soname,libcrypto.so.3", "-o", scratch / "crypto.so"]
+        zig_cc(for_linux(simulate), ["-shared", *stand_in])
         (scratch / "exports").write_text("{ global: OSSL_provider_init; local: *; };\n")
         macros = {
             "DESCRIPTION": f'"montsweep, {"on a simulated board" if simulate else "on the board"}"',

@@ -11,7 +11,16 @@ from pynq.metadata.runtime_metadata_parser import RuntimeMetadataParser
 from pynqmetadata.frontends import Metadata
 
 from montsweep.board import _zynq as zynq
-from montsweep.board._manifest import BITSTREAM, DESIGN, HANDOFF, INSTANCE, Board, read_manifest
+from montsweep.board._manifest import (
+    BITSTREAM,
+    DESIGN,
+    HANDOFF,
+    INSTANCE,
+    Board,
+    read_manifest,
+    read_manifests,
+    size_bytes,
+)
 from montsweep.overlay._driver_files import BASE_ADDRESS
 from montsweep.overlay._simulated import SimulatedWords, booted_slcr, shared_board
 from montsweep.overlay._wrapper import TOP
@@ -45,7 +54,7 @@ def stand_in_build(folder: Path) -> Iterator[Path]:
         instance=INSTANCE,
         top=TOP,
         low=BASE_ADDRESS,
-        high=BASE_ADDRESS + manifest.layout.size_bytes - 1,
+        high=BASE_ADDRESS + size_bytes(read_manifests(folder)) - 1,
     )
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, HANDOFF).write_text(handoff, encoding="utf-8")

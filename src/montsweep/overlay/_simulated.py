@@ -5,6 +5,7 @@ import importlib.metadata
 import mmap
 import os
 import weakref
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,10 @@ import numpy as np
 
 from montsweep.board import _layout as layout
 from montsweep.board import _zynq as zynq
-from montsweep.board._manifest import RTL, Board, Manifest, read_manifest
+from montsweep.board._manifest import RTL, Board, Manifest, read_manifests, size_bytes
 from montsweep.board._turns import Turns
 from montsweep.errors import InputError
+from montsweep.overlay._several import all_masters
 from montsweep.overlay._wrapper import TOP
 from montsweep.ports import m_axi, rig
 from montsweep.sim.model import model_folder
@@ -43,17 +45,16 @@ class _Memory:
         self._cache[:] = self._memory
 
 
-def _harness(manifest: Manifest) -> str:
-    names = [parameter.name for parameter in manifest.parameters]
+def _harness(manifests: Sequence[Manifest]) -> str:
+    masters, range_words = all_masters(manifests), max(each.layout.size_bytes for each in manifests) // 4
     lines = [
-        f"#define STATUS_AT {layout.STATUS_AT}\n#define BUSY {layout.BUSY}u",
+        f"#define STATUS_AT {layout.STATUS_AT}\n#define BUSY {layout.BUSY}u\n#define RANGE_WORDS {range_words}",
         rig.HEADER,
-        f"#define HAS_MASTERS\n{m_axi.HEADER}" if manifest.buffers else "",
+        f"#define HAS_MASTERS\n{m_axi.HEADER}" if masters else "",
         Path(__file__).with_name("arm.h").read_text(encoding="utf-8"),
         "EXPORT void montsweep_board_add_memory(Board& top, int master, void* cells, size_t bytes, size_t address) {",
     ]
-    for number, buffer in enumerate(manifest.buffers):
-        master = m_axi.outer_master(buffer, names.index(buffer.name))
+    for number, master in enumerate(masters):
         row = m_axi.memory_row_in_cpp(master, lambda pin: f"words(top.{member(pin)})")
         lines.append(f"  const size_t row_{number}[] = {{{', '.join(map(str, row))}}};")
         lines.append(f"  if (master == {number}) add_memory(top, row_{number}, {len(row)});")
@@ -66,7 +67,7 @@ def build_board(folder: Path) -> Path:
         raise InputError(f"{folder / RTL / TOP}.v is missing, and the simulated board is built from it")
     files = (path for path in sorted((folder / RTL).iterdir()) if not path.name.startswith("."))
     verilog = {path.name: path.read_text(encoding="utf-8") for path in files}
-    return model_folder(verilog, TOP, _harness(read_manifest(folder)), keeps_object=True)
+    return model_folder(verilog, TOP, _harness(read_manifests(folder)), keeps_object=True)
 
 
 def shared_board() -> Path | None:
@@ -75,12 +76,12 @@ def shared_board() -> Path | None:
     return Path(name).absolute() if name else None
 
 
-def _check_shared(path: Path, manifest: Manifest) -> None:
-    if manifest.buffers:
+def _check_shared(path: Path, manifests: Sequence[Manifest]) -> None:
+    if all_masters(manifests):
         raise InputError("processes cannot share a simulated board that reaches into memory: unset MONTSWEEP_BOARD")
     if path.exists():
         with path.open("rb") as file:
-            if file.read(8)[4:] not in (b"", manifest.identity.to_bytes(4, "little")):
+            if file.read(8)[4:] not in (b"", manifests[0].identity.to_bytes(4, "little")):
                 raise InputError(f"MONTSWEEP_BOARD must name a new file or a board of this overlay, and not {path}")
 
 
@@ -98,15 +99,15 @@ class SimulatedWords:
     """A freshly programmed fabric. It is indexed by word, with an integer or an array of them, as PYNQ's MMIO is."""
 
     def __init__(self, folder: Path) -> None:
-        manifest, library = read_manifest(folder), ctypes.CDLL(str(build_board(folder) / "model.so"))
+        manifests, library = read_manifests(folder), ctypes.CDLL(str(build_board(folder) / "model.so"))
         library.montsweep_board_fault.restype = ctypes.c_char_p
         library.montsweep_board_size.restype = library.montsweep_board_cycles.restype = ctypes.c_uint64
         library.montsweep_board_read.restype = library.montsweep_board_write.restype = ctypes.c_bool
-        memory = _fabric_memory(manifest, _FABRIC_AT + library.montsweep_board_size())
+        memory = _fabric_memory(manifests[0], _FABRIC_AT + library.montsweep_board_size())
         self._library, self._top = library, ctypes.byref(ctypes.c_char.from_buffer(memory, _FABRIC_AT))
         library.montsweep_board_program(self._top)
         weakref.finalize(self, library.montsweep_board_free_memories, self._top).atexit = False
-        self._size, self._memories, self._next_address = manifest.layout.size_bytes // 4, list[Any](), _FIRST_BUFFER
+        self._size, self._memories, self._next_address = size_bytes(manifests) // 4, list[Any](), _FIRST_BUFFER
         self.transfers = 0
 
     def allocate(self, size: int) -> "_Memory":
@@ -163,15 +164,15 @@ def _has_pynq() -> bool:
     return any(each.version.startswith("3.") for each in importlib.metadata.distributions(name="pynq"))
 
 
-def simulated_fabric(folder: Path, manifest: Manifest) -> zynq.Fabric:
+def simulated_fabric(folder: Path, manifests: Sequence[Manifest]) -> zynq.Fabric:
     """A new board that holds the overlay. PYNQ loads it, if PYNQ is installed."""
     if path := shared_board():
-        _check_shared(path, manifest)
+        _check_shared(path, manifests)
     if not _has_pynq():
         with (turns := Turns(path)):
             words = SimulatedWords(folder)
-        return zynq.Fabric(words, booted_slcr(manifest.board), lambda: True, words.allocate, turns)
+        return zynq.Fabric(words, booted_slcr(manifests[0].board), lambda: True, words.allocate, turns)
     from montsweep.overlay._pynq_device import SimulatedZynq, stand_in_build
 
     with stand_in_build(folder) as build:
-        return zynq.download(build, manifest, SimulatedZynq(manifest.board))
+        return zynq.download(build, manifests, SimulatedZynq(manifests[0].board))

@@ -38,13 +38,24 @@ def _read(file: Path) -> pd.DataFrame:
     return table
 
 
-def join_timings(csv_files: Sequence[Path], results: Path | None = None) -> Path:
-    """Adds these timings to those that the results have, and returns the file that holds them: a row for each point.
+def join_timings(csv_files: Sequence[Path], results: Path | None = None) -> list[Path]:
+    """Adds these timings to those that the results have, and returns the files that hold them: a row for each point.
 
-    `results` is by default the sweep under results/ that has the first point.
+    By default each point goes to the sweep under results/ that has it.
     """
-    new = {file: _read(file) for file in csv_files}
-    results = results_folder(results) if results else find_point(new[csv_files[0]]["point"].iloc[0]).results
+    sweeps: dict[Path, dict[Path, pd.DataFrame]] = {}
+    for file in csv_files:
+        table = _read(file)
+        homes = [results_folder(results) if results else find_point(point).results for point in table["point"]]
+        for home in homes:
+            sweeps.setdefault(home, {})[file] = table[[each == home for each in homes]]
+    joined = {home / "board.csv": _joined(new, home) for home, new in sweeps.items()}
+    for path, table in joined.items():
+        replace_file(path, as_csv(table).encode())
+    return list(joined)
+
+
+def _joined(new: dict[Path, pd.DataFrame], results: Path) -> pd.DataFrame:
     points = load(results).set_index("point").reindex(columns=["cycles", "cycles_source"])
     for file, table in new.items():
         for point, cycles in zip(table["point"], table["board_cycles"], strict=True):
@@ -58,5 +69,4 @@ def join_timings(csv_files: Sequence[Path], results: Path | None = None) -> Path
     joined = results / "board.csv"
     table = pd.concat([*([_read(joined)] if joined.exists() else []), *new.values()])
     table = table.sort_values("board_source", key=lambda cells: cells.map(_SOURCES.index), kind="stable")
-    replace_file(joined, as_csv(table.drop_duplicates("point", keep="last").sort_values("point")).encode())
-    return joined
+    return table.drop_duplicates("point", keep="last").sort_values("point")

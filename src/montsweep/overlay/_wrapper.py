@@ -5,7 +5,7 @@ which each protocol of ports/ adds the storage of its arguments.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from montsweep.board._layout import CONTROL_WORDS, MAGIC, Buffer, Layout
@@ -17,7 +17,8 @@ from montsweep.ports.m_axi import bus_signals
 from montsweep.ports.storage import Storage, instance, net
 
 TOP = "montsweep_axi"
-_FIXED = Path(__file__).with_name("verilog")
+FIXED = Path(__file__).with_name("verilog")
+ROUTER = "montsweep_router.v"
 _OF_THE_QUEUE = ("montsweep_queue.v", "montsweep_fifo.v")
 _INWARD = ("awaddr", "awvalid", "wdata", "wstrb", "wvalid", "bready", "araddr", "arvalid", "rready")
 _OUTWARD = {"write_ready": "write_ready"} | {name: f"s_axi_{name}" for name in ("bvalid", "arready", "rdata", "rvalid")}
@@ -33,9 +34,9 @@ def _kernel(hardware: Hardware, pins: dict[str, str]) -> str:
     return instance(f"{module} kernel", rows)
 
 
-def _storages(interface: Interface, layout: Layout) -> list[Storage]:
+def _storages(interface: Interface, layout: Layout, is_early: bool = True) -> list[Storage]:
     storages = [
-        Storage(number, argument, layout.windows[argument.parameter.name], layout.word_bits)
+        Storage(number, argument, layout.windows[argument.parameter.name], layout.word_bits, is_early)
         for number, argument in enumerate(interface.arguments)
     ]
     for storage in storages:
@@ -66,6 +67,13 @@ def _clock_attributes(buses: Iterable[Master]) -> str:
     )
 
 
+def top_ports(address_bits: int, buses: Sequence[Master]) -> str:
+    text = (FIXED / "ports.v.in").read_text(encoding="utf-8").rstrip()
+    return text.format(
+        address_top=address_bits - 1, clock_attributes=_clock_attributes(buses), master_ports=_master_ports(buses)
+    )
+
+
 def _front(has_queue: bool) -> str:
     """Joins the wrapper's AXI pins to montsweep_bus's, which start with `bus_`."""
     if not has_queue:
@@ -77,39 +85,54 @@ def _front(has_queue: bool) -> str:
     return instance("montsweep_queue #(.WORD_BITS(WORD_BITS)) queue", [first, *rows])
 
 
+def kernel_side(hardware: Hardware, layout: Layout, is_early: bool) -> tuple[list[str], dict[str, str]]:
+    """The Verilog of the kernel among its storage, in sections; and the files that those need, beyond the fixed ones.
+
+    With `is_early` it suits montsweep_bus, and otherwise a bus that takes no cycle to decode and one to fetch.
+    """
+    storages = _storages(hardware.interface, layout, is_early)
+    packing = zip(storages, (each.parameter.lanes for each in layout.windows.values()), strict=True)
+    last_lane = [f"{storage.chosen} ? 2'd{lanes - 1} :" for storage, lanes in packing if lanes > 1]
+    fetched = "\n    | ".join(["control_fetched", *(name for storage in storages for name in storage.fetched)])
+    sections = [
+        *("\n".join(storage.lines) for storage in storages),
+        "assign last_lane = " + "\n    ".join([*last_lane, "2'd0;"]),
+        f"always @(posedge clk) fetched <= {fetched};" if is_early else f"assign fetched = {fetched};",
+        _kernel(hardware, {port: wire for storage in storages for port, wire in storage.pins.items()}),
+    ]
+    return sections, {name: text for storage in storages for name, text in storage.modules.items()}
+
+
+def indented(sections: Iterable[str]) -> str:
+    return re.sub(r"^(?=.)", "  ", "\n\n".join(sections), flags=re.MULTILINE)
+
+
+def beside(hardware: Hardware, files: dict[str, str]) -> dict[str, str]:
+    """The kernel's files and these."""
+    if clashes := files.keys() & hardware.verilog.keys():
+        raise BuildError(f"the wrapper needs the name {min(clashes)}: rename the kernel's function")
+    return {**hardware.verilog, **files}
+
+
 def wrap(hardware: Hardware, identity: int, has_queue: bool = False) -> dict[str, str]:
     """The kernel's files and the wrapper's, by name."""
     buses = masters(hardware.interface)
     layout = Layout(hardware.interface.parameters, list(buses))
-    storages = _storages(hardware.interface, layout)
-    packing = zip(storages, (each.parameter.lanes for each in layout.windows.values()), strict=True)
-    last_lane = [f"{storage.chosen} ? 2'd{lanes - 1} :" for storage, lanes in packing if lanes > 1]
-    fetched = ["control_fetched", *(name for storage in storages for name in storage.fetched)]
-    sections = [
-        _front(has_queue),
-        *("\n".join(storage.lines) for storage in storages),
-        "assign last_lane = " + "\n    ".join([*last_lane, "2'd0;"]),
-        "always @(posedge clk) fetched <= " + "\n    | ".join(fetched) + ";",
-        _kernel(hardware, {port: wire for storage in storages for port, wire in storage.pins.items()}),
-    ]
-    fixed = (path for path in sorted(_FIXED.glob("*.v")) if has_queue or path.name not in _OF_THE_QUEUE)
-    files = {path.name: path.read_text(encoding="utf-8") for path in fixed}
-    files |= {name: text for storage in storages for name, text in storage.modules.items()}
+    sections, modules = kernel_side(hardware, layout, is_early=True)
+    unwanted = [ROUTER, *_OF_THE_QUEUE * (not has_queue)]
+    fixed = (path for path in sorted(FIXED.glob("*.v")) if path.name not in unwanted)
+    files = {path.name: path.read_text(encoding="utf-8") for path in fixed} | modules
     files[f"{TOP}.v"] = (
-        (_FIXED / f"{TOP}.v.in")
+        (FIXED / f"{TOP}.v.in")
         .read_text(encoding="utf-8")
         .format(
             module=hardware.interface.module,
             word_bits=layout.word_bits,
-            address_top=layout.word_bits + 5,
+            ports=top_ports(layout.word_bits + 6, list(buses.values())),
             control_words=CONTROL_WORDS,
-            clock_attributes=_clock_attributes(buses.values()),
-            master_ports=_master_ports(buses.values()),
             magic=MAGIC,
             identity=identity,
-            body=re.sub(r"^(?=.)", "  ", "\n\n".join(sections), flags=re.MULTILINE),
+            body=indented([_front(has_queue), *sections]),
         )
     )
-    if clashes := files.keys() & hardware.verilog.keys():
-        raise BuildError(f"the wrapper needs the name {min(clashes)}: rename the kernel's function")
-    return {**hardware.verilog, **files}
+    return beside(hardware, files)

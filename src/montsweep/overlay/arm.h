@@ -1,5 +1,5 @@
 // The ARM's side of the simulated board: an AXI4-Lite master that makes one 32-bit transfer at a time.
-// _simulated.py defines STATUS_AT and BUSY before this, and `montsweep_board_add_memory` after it.
+// _simulated.py defines STATUS_AT, BUSY and RANGE_WORDS before this, and `montsweep_board_add_memory` after it.
 
 struct Board : Top {
   Run run;
@@ -89,7 +89,7 @@ EXPORT bool montsweep_board_read(Board& top, const uint32_t* addresses, uint32_t
     do {
       PIN(araddr) = 4 * addresses[i], PIN(arvalid) = 1;
       if (!finish(top, data[i])) return false;
-    } while (addresses[i] == STATUS_AT && data[i] & BUSY && ++polls < POLLS);
+    } while (addresses[i] % RANGE_WORDS == STATUS_AT && data[i] & BUSY && ++polls < POLLS);
   }
   return true;
 }

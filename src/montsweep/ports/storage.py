@@ -31,9 +31,12 @@ def instance(header: str, rows: Sequence[dict[str, str]]) -> str:
 
 
 class Storage:
-    """`pins` gathers the argument's connections to the kernel, and `fetched` its answers to the bus."""
+    """`pins` gathers the argument's connections to the kernel, and `fetched` its answers to the bus.
 
-    def __init__(self, number: int, argument: Argument, window: Window, word_bits: int) -> None:
+    With `is_early`, the bus gives its address a cycle before each access.
+    """
+
+    def __init__(self, number: int, argument: Argument, window: Window, word_bits: int, is_early: bool = True) -> None:
         self.number, self.argument = number, argument
         self.window, self.width = window, argument.parameter.width
         self.name = f"arg{number}_" + re.sub(r"\W", "_", argument.parameter.name, flags=re.ASCII)
@@ -44,15 +47,18 @@ class Storage:
         self.modules: dict[str, str] = {}
         """The files that it needs, beyond the wrapper's fixed ones."""
         self.chosen = f"(word & ~{word_bits}'d{window.span - 1}) == {word_bits}'d{window.base}"
-        self.lines = list(self._decode(word_bits))
+        self.lines = list(self._decode(word_bits, is_early))
 
-    def _decode(self, word_bits: int) -> Iterator[str]:
+    def _decode(self, word_bits: int, is_early: bool) -> Iterator[str]:
         name, window, lanes = self.name, self.window, self.window.parameter.lanes
         offset = f"({resize('word', word_bits, 32)} & {window.span - 1})"
         slot = offset if lanes == 1 else f"{offset} << {log2(lanes)} | {{30'd0, lane}}"
         yield f"// {name}: {window.parameter.size} of {self.width} bits, from byte {4 * window.base:#x}"
-        yield f"reg {name}_open = 0;"
-        yield f"always @(posedge clk) {name}_open <= !busy && {self.chosen};"
+        if is_early:
+            yield f"reg {name}_open = 0;"
+            yield f"always @(posedge clk) {name}_open <= !busy && {self.chosen};"
+        else:
+            yield f"wire {name}_open = !busy && {self.chosen};"
         yield f"wire [31:0] {name}_slot = {slot};"
 
     def buffer_registers(self, element: int, written: Mapping[int, str], read: Mapping[int, str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ library = build_model({"top.v": text}, "top", 'EXPORT int size() { return sizeof
 """
 
 import ctypes
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -25,7 +26,6 @@ setattr -mod -unset keep_hierarchy
 flatten -noscopeinfo
 """
 _NAMED = "w:* w:*$* %d"
-_EXPOSE = f"expose {_NAMED} i:* %d\n"
 _WRITE = "async2sync\ndffunmap\nmemory_collect\nopt_clean -purge\nsetattr -unset src\njson -o model.json\n"
 _FLAGS = ("-O1", "-fPIC", "-fvisibility=hidden", "-fno-strict-aliasing", "-fbracket-depth=16384")
 
@@ -56,17 +56,20 @@ def build_model(verilog: dict[str, str], top: str, harness_cpp: str, expose: boo
     Libraries with the same contents are loaded once, so a harness keeps its state in objects and not in globals.
     `expose` makes a port of each of the `inner_signals`.
     """
-    return ctypes.CDLL(str(model_folder(verilog, top, harness_cpp, expose) / "model.so"))
+    return ctypes.CDLL(str(model_folder(verilog, top, harness_cpp, [f"{_NAMED} i:* %d"] * expose) / "model.so"))
 
 
 def model_folder(
-    verilog: dict[str, str], top: str, harness_cpp: str, expose: bool = False, keeps_object: bool = False
+    verilog: dict[str, str], top: str, harness_cpp: str, exposed: Sequence[str] = (), keeps_object: bool = False
 ) -> Path:
-    """It holds that library as model.so; and with `keeps_object`, as model.o for a program to link in."""
+    """It holds that library as model.so; and with `keeps_object`, as model.o for a program to link in.
+
+    The inner signals that `exposed` selects, in Yosys's words, become ports.
+    """
 
     def build(folder: Path) -> None:
         script = _FLATTEN.format(read=write_sources(verilog, folder), top=top)
-        run_yosys(script + _EXPOSE * expose + _WRITE, folder, "model")
+        run_yosys(script + "".join(f"expose {each}\n" for each in exposed) + _WRITE, folder, "model")
         module = msgspec.json.decode((folder / "model.json").read_bytes(), type=_File).modules[top]
         (folder / "model.cc").write_text(translate(module) + harness_cpp, encoding="utf-8")
         flags = *clang.flags(Design("", {}, ())), *_FLAGS, "-include", str(_HEADER)
@@ -75,4 +78,4 @@ def model_folder(
         for name in ("model.json", "model.cc", *["model.o"] * (not keeps_object), *verilog):
             (folder / name).unlink()
 
-    return stage("model", (verilog, top, harness_cpp, expose, keeps_object, _recipe()), build)
+    return stage("model", (verilog, top, harness_cpp, exposed, keeps_object, _recipe()), build)

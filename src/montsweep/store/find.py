@@ -89,6 +89,7 @@ def find_point(point_id: str, results: str | Path | None = None) -> Stored:
 
 
 def row_point(row: Row, kernel: Kernel) -> Point:
+    kernel = kernel.taking(row)
     return kernel.point(row["part"], **{name: row[name] for name in kernel.knobs if name in row})
 
 

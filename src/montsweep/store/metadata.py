@@ -11,9 +11,11 @@ from montsweep.backends import Options
 from montsweep.kernel import Kernel, Point, load_kernel
 from montsweep.model.parts import load_part
 from montsweep.support.bundled import bundled
-from montsweep.support.cache import digest
+from montsweep.support.cache import code_hash, digest
 
 FORMAT = 1
+SYSTEM_CODE = ("coupling", "overlay.driver", "overlay.verilog", "overlay._driver_files", "overlay._wrapper")
+"""What a point with a processor depends on, beyond its backend."""
 
 
 class KernelSource(Struct, frozen=True):
@@ -48,4 +50,5 @@ class Metadata(Struct, frozen=True, kw_only=True):
 def fingerprint(point: Point, backend: str, options: Options, versions: dict[str, str]) -> str:
     """A hash of all that a row depends on. A row is current if it has the fingerprint that its point has now."""
     inputs = point.kernel.digest, point.knobs, load_part(point.part), backend, options.portable(), versions
-    return base64.b32encode(bytes.fromhex(digest(inputs)))[:12].decode().lower()
+    system = [point.kernel.firmware, point.kernel.driver.source, code_hash(*SYSTEM_CODE)] if point.coupling else []
+    return base64.b32encode(bytes.fromhex(digest((*inputs, *system))))[:12].decode().lower()

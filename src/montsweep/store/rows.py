@@ -13,7 +13,16 @@ from montsweep.backends import Figures
 from montsweep.errors import InputError
 from montsweep.kernel import KnobValue, Point
 from montsweep.kernel.knobs import CLOCK, UNCONSTRAINED
-from montsweep.model.columns import ADDED, CLOCK_MODEL, COLUMNS, EXTRA_PREFIXES, STATUSES, added_columns, spare
+from montsweep.model.columns import (
+    ADDED,
+    CLOCK_MODEL,
+    COLUMNS,
+    EXTRA_PREFIXES,
+    OF_SYSTEMS,
+    STATUSES,
+    added_columns,
+    spare,
+)
 from montsweep.model.parts import load_part
 from montsweep.support.inputs import plain
 
@@ -105,7 +114,8 @@ def to_csv(rows: Iterable[Row]) -> str:
     present = dict.fromkeys(name for row in rows for name in row)
     own = [name for name in present if name not in COLUMNS]
     knobs = sorted((name for name in own if not name.startswith(EXTRA_PREFIXES)), key=CLOCK.__eq__)
-    added = {spare(name): spare(name) if name in knobs else name for name in ADDED}
+    wanted = (name for name in ADDED if name not in OF_SYSTEMS or name in knobs or spare(name) in present)
+    added = {spare(name): spare(name) if name in knobs else name for name in wanted}
     extra = sorted({CLOCK_MODEL, *own} - {*knobs, *added})
     point, kernel, *measured, fingerprint = COLUMNS
     names = [point, kernel, *knobs, *measured, *added, *extra, fingerprint]

@@ -80,7 +80,7 @@ def refusals(plan: Plan) -> Iterator[str]:
 
 
 def note_measured(plan: Plan, row: Row) -> None:
-    kernel = plan.sweep.kernels[row["kernel"]]
+    kernel = plan.sweep.kernels[row["kernel"]].taking(row)
     path = _list(plan, kernel)
     with contextlib.suppress(FileNotFoundError):  # The cache is being cleared.
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -102,7 +102,7 @@ def _measured(plan: Plan) -> Iterator[Point]:
         rows += _read_list(_list(plan, kernel))
     for row in rows:
         with contextlib.suppress(KeyError, InputError):  # A kernel, a knob or a value that is gone.
-            kernel = kernels[row["kernel"]]
+            kernel = kernels[row["kernel"]].taking(row)
             point = Point(kernel, {name: knob.parse(row[name]) for name, knob in kernel.knobs.items()}, plan.sweep.part)
             if row["fingerprint"] == plan.fingerprint(point):
                 yield point

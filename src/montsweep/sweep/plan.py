@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from montsweep.backends import DEFAULT_BACKEND, Backend, Emitter, Options, load_backend
+from montsweep.coupling import require_core
 from montsweep.errors import InputError, SetupError
 from montsweep.kernel import Point
 from montsweep.model.columns import FAULTS
@@ -60,6 +61,10 @@ class Plan:
             )
         if not 0 <= self.margin <= 1:
             raise InputError("--margin is a share from 0 to 1: write 0.1 or 10% for 10 %")
+        if self.sweep.has_processor and not self.dry_run:
+            require_core()
+        if self.sweep.has_processor and (self.emit_only or self.options.implement or self.options.export_ip):
+            raise InputError("a sweep of `coupling` cannot go with --emit-only, --implement or --export-ip")
         if self.emit_only and not isinstance(self.backend, Emitter):
             raise InputError(f"the {self.backend.name} backend has no scripts to emit; add --backend vitis")
 

@@ -42,7 +42,7 @@ def _points_of(sweep: Sweep, table: pd.DataFrame) -> dict[str, Point]:
     """The table's rows that are points of the sweep, by the table's ids."""
     points, kernels = {}, sweep.kernels
     for row in table[table["kernel"].isin(kernels)].to_dict("records"):
-        kernel = kernels[row["kernel"]]
+        kernel = kernels[row["kernel"]].taking(name for name in row if pd.notna(row[name]))
         with contextlib.suppress(InputError):  # A value that the kernel no longer takes.
             point = kernel.point(sweep.part, **{name: row[name] for name in kernel.knobs if pd.notna(row.get(name))})
             if point in sweep:

@@ -16,7 +16,7 @@ from montsweep.backends import backend_names
 from montsweep.errors import InputError
 from montsweep.kernel import Kernel, KnobValue, Point, load_kernel
 from montsweep.kernel.folder import MANIFEST
-from montsweep.kernel.knobs import Condition, holds, parse_condition, parse_values
+from montsweep.kernel.knobs import COUPLING, Condition, holds, parse_condition, parse_values
 from montsweep.kernel.project.find import find_project, why_no_kernel
 from montsweep.model.parts import DEFAULT_PART, load_part
 from montsweep.support.bundled import bundled
@@ -98,14 +98,22 @@ class Sweep:
 
     @property
     def kernels(self) -> dict[str, Kernel]:
-        return {grid.kernel.name: grid.kernel for grid in self.grids}
+        return {grid.kernel.name: grid.kernel.alone for grid in self.grids}
+
+    @property
+    def has_processor(self) -> bool:
+        return any(grid.kernel.has_processor for grid in self.grids)
 
     def excludes(self, point: Point) -> bool:
-        return any(name == point.kernel.name and holds(when, point.knobs) for name, when in self.excluded)
+        return any(holds(when, point.knobs) for when in self._exclusions(point.kernel))
+
+    def _exclusions(self, kernel: Kernel) -> list[Condition]:
+        return [when for name, when in self.excluded if name == kernel.name and when.keys() <= kernel.knobs.keys()]
 
     def __contains__(self, point: Point) -> bool:
         grids = (grid for grid in self.grids if grid.kernel.name == point.kernel.name)
-        return any(holds(dict(grid.values), point.knobs) for grid in grids) and not self.excludes(point)
+        alike = (grid for grid in grids if grid.values.keys() == point.knobs.keys())
+        return any(holds(dict(grid.values), point.knobs) for grid in alike) and not self.excludes(point)
 
     def points(self) -> list[Point]:
         return [
@@ -132,7 +140,7 @@ class Sweep:
         return listings
 
     def _listing(self, grid: Grid, seen: dict[str, Values]) -> Listing:
-        kept = ~grid.matches(when for name, when in self.excluded if name == grid.kernel.name)
+        kept = ~grid.matches(self._exclusions(grid.kernel))
         infeasible = kept & grid.matches(rule.when for rule in grid.kernel.infeasible)
         ids = list(grid.ids())
         pairs = zip(ids, itertools.product(*grid.values.values()), strict=True)
@@ -205,6 +213,7 @@ def _parse(name: str, document: Mapping[str, Any], folder: Path) -> Sweep:
     for place, table in spaces:
         with within(place):
             grids += _grids(table, folder, kernels)
+    kernels |= {grid.kernel.name: grid.kernel for grid in grids if grid.kernel.has_processor}
     excluded = []
     for place, table in _tables(document, "exclude"):
         with within(place):
@@ -253,7 +262,10 @@ def _grids(table: Mapping[str, Any], folder: Path, kernels: dict[str, Kernel]) -
         raise InputError('kernel: give a name or a path, or a list of them, as in kernel = ["path/to/folder"]')
     with within("kernel"):
         chosen = {(kernel := _load(each, folder, kernels)).name: kernel for each in as_list(_get(table, "kernel"))}
-    table = with_keys(table, ["kernel", "part", *(name for each in chosen.values() for name in each.knobs)], "knob")
+    names = [name for each in chosen.values() for name in each.knobs]
+    table = with_keys(table, ["kernel", "part", *names, COUPLING], "knob")
+    if COUPLING not in names:
+        chosen = {name: kernel.taking(table) for name, kernel in chosen.items()}
     grids = []
     for kernel in chosen.values():
         values = {}

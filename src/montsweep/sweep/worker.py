@@ -24,6 +24,7 @@ import psutil
 from msgspec import Struct
 
 from montsweep.backends import Backend, Figures, Options, load_backend
+from montsweep.coupling import measure
 from montsweep.errors import MontsweepError, SetupError, WrongResult
 from montsweep.kernel import Point
 from montsweep.store import Fault
@@ -218,7 +219,7 @@ def _measure(backend: Backend, point: Point, folder: Path) -> Outcome | SetupErr
         os.dup2(log, 1)
         os.dup2(log, 2)
         faulthandler.enable()
-        return backend.measure(point, folder)
+        return measure(backend, point, folder)
     except Exception as error:
         message = str(error) if isinstance(error, MontsweepError) else f"{type(error).__name__}: {error}"
         with contextlib.suppress(OSError):

@@ -29,7 +29,8 @@ static int is_taken;
 static uint32_t turns;
 
 bool montsweep_map(montsweep_device* device) {
-  device->words = (volatile uint32_t*)(uintptr_t)device->design->base_address, device->turns = &turns;
+  device->words = (volatile uint32_t*)(uintptr_t)(MONTSWEEP_BASE_ADDRESS + device->design->offset);
+  device->turns = &turns;
   return true;
 }
 

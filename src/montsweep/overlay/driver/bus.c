@@ -36,9 +36,28 @@ static const montsweep_argument* checked(montsweep_device* device, int number, s
   return NULL;
 }
 
+typedef uint32_t __attribute__((may_alias)) any_word;
+
+// The words that these elements fill, if they lie in `memory` just as they do on the bus; or else 0.
+static size_t whole_words(const montsweep_argument* argument, size_t first, size_t count, const void* memory,
+                          size_t size, size_t step) {
+  const size_t stride = argument->stride, used = stride < 4 ? stride : (argument->bits + 31) / 32 * 4;
+  const size_t bytes = count * used;
+  const bool is_alike = step == 8 * used && (count == 1 || used == stride) && bytes <= size;
+  return is_alike && (first * stride | bytes | (uintptr_t)memory) % 4 == 0 ? bytes / 4 : 0;
+}
+
 void montsweep_put(montsweep_device* device, int number, size_t first, size_t count, const void* from, size_t size,
                    size_t step) {
   const montsweep_argument* argument = checked(device, number, first, count);
+  const size_t words = argument && !device->queue ? whole_words(argument, first, count, from, size, step) : 0;
+  if (words) {
+    const uint32_t offset = argument->offset + first * argument->stride;
+#pragma GCC unroll 4
+    for (size_t k = 0; k < words; k++) montsweep_store(device, offset + 4 * k, ((const any_word*)from)[k]);
+    device->cost.bus_words += words;
+    return;
+  }
   uint32_t word = 0, filled = 0;  // A bit for each of the word's bytes.
   for (size_t i = 0; argument && i < count; i++) {
     for (uint32_t low = 0; low < argument->bits; low += 32) {
@@ -55,6 +74,16 @@ void montsweep_put(montsweep_device* device, int number, size_t first, size_t co
 void montsweep_get(montsweep_device* device, int number, size_t first, size_t count, void* to, size_t size,
                    size_t step) {
   const montsweep_argument* argument = checked(device, number, first, count);
+  const bool is_plain = argument && !device->queue && !(argument->is_signed && argument->bits % 32);
+  const size_t words = is_plain ? whole_words(argument, first, count, to, size, step) : 0;
+  if (words) {
+    const uint32_t offset = argument->offset + first * argument->stride;
+#pragma GCC unroll 4
+    for (size_t k = 0; k < words; k++) ((any_word*)to)[k] = montsweep_load(device, offset + 4 * k);
+    montsweep_erase((any_word*)to + words, size - 4 * words);
+    device->cost.bus_words += words;
+    return;
+  }
   montsweep_erase(to, size);
   if (argument && device->queue && !(argument->answers && montsweep_queue_has_answers(device)))
     montsweep_fail(device, MONTSWEEP_BAD_INPUT);
@@ -99,8 +128,8 @@ static uint32_t wait_for(montsweep_device* device, uint32_t offset) {
   for (const uint32_t start = montsweep_milliseconds();;) {
     const bool is_late = montsweep_milliseconds() - start > device->timeout_ms;
     const uint32_t value = montsweep_load(device, offset);
-    if (is_late && value & BUSY) montsweep_fail(device, MONTSWEEP_TIMEOUT);
-    if (is_late || !(value & BUSY)) return value;
+    if (is_late && value & MONTSWEEP_BUSY) montsweep_fail(device, MONTSWEEP_TIMEOUT);
+    if (is_late || !(value & MONTSWEEP_BUSY)) return value;
   }
 }
 
@@ -140,6 +169,6 @@ montsweep_status montsweep_set_buffer(montsweep_device* device, int argument, si
 
 montsweep_status montsweep_moved(montsweep_device* device, int argument, size_t stream, uint32_t* words) {
   const uint32_t offset = buffer_offset(device, argument, stream);
-  *words = offset ? wait_for(device, offset + MONTSWEEP_BUFFER_MOVED) & ~BUSY : 0;
+  *words = offset ? wait_for(device, offset + MONTSWEEP_BUFFER_MOVED) & ~MONTSWEEP_BUSY : 0;
   return montsweep_state(device);
 }

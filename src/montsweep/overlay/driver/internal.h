@@ -2,9 +2,7 @@
 #ifndef MONTSWEEP_INTERNAL_H
 #define MONTSWEEP_INTERNAL_H
 
-#include "montsweep.h"
-
-#define BUSY 0x80000000u
+#include "direct.h"
 
 typedef enum { NO_OPERATION, MONTMUL, MODEXP, RSA_PRIVATE, SCALAR_MUL } montsweep_operation;
 
@@ -16,7 +14,8 @@ typedef struct {
 } montsweep_argument;
 
 struct montsweep_design {
-  uint32_t identity, base_address, bytes;
+  uint32_t identity;
+  uint32_t offset;      // From MONTSWEEP_BASE_ADDRESS.
   unsigned keep_shift;  // The four address bits from here up name the bytes that a write keeps.
   const montsweep_argument* arguments;
   int argument_count;
@@ -30,22 +29,15 @@ struct montsweep_design {
   bool takes_any_prime;
 };
 
+// All the overlay's kernels, and then NULL.
+extern const montsweep_design* const montsweep_designs[];
+
 // linux.c, simulated.c or bare_metal.c has these. Mapping sets `turns`, which counts as in montsweep's Python driver.
 bool montsweep_map(montsweep_device* device);
 void montsweep_unmap(montsweep_device* device);
 bool montsweep_lock(montsweep_device* device);
 void montsweep_unlock(montsweep_device* device);
 uint32_t montsweep_milliseconds(void);
-
-#ifdef MONTSWEEP_SIMULATED
-uint32_t montsweep_load(montsweep_device* device, uint32_t offset);
-void montsweep_store(montsweep_device* device, uint32_t offset, uint32_t value);
-#else
-static inline uint32_t montsweep_load(montsweep_device* device, uint32_t offset) { return device->words[offset / 4]; }
-static inline void montsweep_store(montsweep_device* device, uint32_t offset, uint32_t value) {
-  device->words[offset / 4] = value;
-}
-#endif
 
 // Whether the turn goes on. The first failure is kept.
 static inline bool montsweep_is_well(const montsweep_device* device) { return device->has_turn && !device->status; }

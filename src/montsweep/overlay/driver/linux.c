@@ -52,14 +52,16 @@ static uint32_t* map(const char* path, int flags, size_t bytes, off_t offset) {
 
 bool montsweep_map(montsweep_device* device) {
   snprintf(device->lock_path, sizeof device->lock_path, "%s", MONTSWEEP_LOCK_FILE);
-  device->words = map(MONTSWEEP_MEMORY_FILE, O_SYNC, device->design->bytes, device->design->base_address);
-  if (device->words) device->turns = map(device->lock_path, O_CREAT | O_NOFOLLOW, sizeof *device->turns, 0);
+  uint32_t* const all = map(MONTSWEEP_MEMORY_FILE, O_SYNC, MONTSWEEP_BYTES, MONTSWEEP_BASE_ADDRESS);
+  if (!all) return false;
+  device->words = all + device->design->offset / 4;
+  device->turns = map(device->lock_path, O_CREAT | O_NOFOLLOW, sizeof *device->turns, 0);
   if (!device->turns) montsweep_unmap(device);
   return device->turns;
 }
 
 void montsweep_unmap(montsweep_device* device) {
-  if (device->words) munmap((void*)device->words, device->design->bytes);
+  munmap((char*)device->words - device->design->offset, MONTSWEEP_BYTES);
   if (device->turns) munmap((void*)device->turns, sizeof *device->turns);
 }
 #endif

@@ -38,6 +38,7 @@ typedef struct {
 } montsweep_cost;
 
 typedef struct montsweep_design montsweep_design;
+// The overlay's first kernel. overlay.h names any others. Open a device for each, and end one's turn before the next.
 extern const montsweep_design montsweep_overlay;
 
 typedef struct {

@@ -60,13 +60,13 @@ static void require(montsweep_device* device, bool has_answered) {
 }
 
 uint32_t montsweep_load(montsweep_device* device, uint32_t offset) {
-  uint32_t word = offset / 4, value;
+  uint32_t word = (device->design->offset + offset) / 4, value;
   require(device, montsweep_board_read(device->board, &word, &value, 1));
   return value;
 }
 
 void montsweep_store(montsweep_device* device, uint32_t offset, uint32_t value) {
-  const uint32_t word = offset / 4;
+  const uint32_t word = (device->design->offset + offset) / 4;
   require(device, montsweep_board_write(device->board, &word, &value, 1));
 }
 

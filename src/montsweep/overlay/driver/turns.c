@@ -54,6 +54,17 @@ static void wipe(montsweep_device* device, bool wipes_all) {
   device->is_prepared &= !wipes_all;
 }
 
+// A turn that never ended may have been at any of the overlay's kernels.
+static void clear_the_others(const montsweep_device* device) {
+  for (const montsweep_design* const* design = montsweep_designs; *design; design++) {
+    if (*design == device->design) continue;
+    montsweep_device other = *device;
+    other.design = *design;
+    if (other.words) other.words = other.words - device->design->offset / 4 + other.design->offset / 4;
+    reset(&other), wipe(&other, true);
+  }
+}
+
 // After another's turn, which may have loaded any overlay, or died in a call.
 static void come_back(montsweep_device* device, bool was_cut_short) {
   if (was_cut_short) montsweep_store(device, MONTSWEEP_ANSWER, 0);
@@ -68,7 +79,7 @@ static void come_back(montsweep_device* device, bool was_cut_short) {
   if (!(device->owner = montsweep_load(device, MONTSWEEP_OWNER)))
     montsweep_store(device, MONTSWEEP_OWNER, ++device->owner);
   device->cost.bus_words += 3;
-  if (was_cut_short) reset(device), wipe(device, true);
+  if (was_cut_short) reset(device), wipe(device, true), clear_the_others(device);
 }
 
 montsweep_status montsweep_begin(montsweep_device* device) {

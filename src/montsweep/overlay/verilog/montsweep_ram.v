@@ -34,9 +34,10 @@ module montsweep_ram #(
   wire enable = busy ? a_ce : fetch || store;
 
   reg was_fetched = 0;
-  always @(posedge clk) was_fetched <= fetch && part < PARTS;
+  reg [31:0] fetched_part = 0;
+  always @(posedge clk) {was_fetched, fetched_part} <= {fetch && part < PARTS, part};
   wire [32*PARTS+31:0] padded = {{(32 * PARTS + 32 - WIDTH) {1'b0}}, a_q};
-  assign fetched = was_fetched ? padded[32*part+:32] : 32'd0;
+  assign fetched = was_fetched ? padded[32*fetched_part+:32] : 32'd0;
 
   genvar p;
   generate

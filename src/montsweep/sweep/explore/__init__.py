@@ -20,6 +20,8 @@ def explored(given: Sweep, folder: Path, needs_our_compiler: bool) -> Sweep:
     """Writes the two files into `folder`. `given` brings the kernel, the part and the backends' settings."""
     if len(given.kernels) != 1:
         raise InputError(f"--explore takes one kernel or project, and {given.name} has {len(given.kernels)}")
+    if given.has_processor:
+        raise InputError("--explore takes a kernel alone; add `coupling` to the sweep file that it writes")
     for path in (folder / MANIFEST, folder / SWEEP_FILE):
         if path.exists() and not path.read_bytes().startswith(HEAD.encode()):
             raise InputError(f"--explore would replace {path}; choose another folder with --out")
