@@ -90,6 +90,17 @@ def test_other_tools_take_the_verilog(tmp_path):
     assert runners.get_results(results) == (3, 0)
 
 
+def test_a_kernel_may_have_the_name_of_a_wrappers_port(tmp_path):
+    members = []
+    for name in ("data", "fetch"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "kernel.toml").write_text(f'top = "{name}"')
+        (tmp_path / name / "f.cpp").write_text(f"char {name}(char x[2]) {{ return x[0] + {len(name)}; }}")
+        members.append(member(tmp_path / name))
+    kernels = load(several(tmp_path / "overlay", members), simulate=True).kernels
+    assert [kernels[name].run(x=[1, 0])["return"] for name in ("data", "fetch")] == [5, 6]
+
+
 def test_kernels_that_reach_into_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(_folder, "_host_files", lambda point: {})  # They need a slow native build.
     points = [load_kernel(ZOO).point(clock_ns=ns) for ns in (10, 12)]

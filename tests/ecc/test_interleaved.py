@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from montsweep.backends import load_backend
+from montsweep.backends.builtin import Builtin
 from montsweep.check import check
 from montsweep.cxx.device import NativeDevice
 from montsweep.errors import InputError
@@ -39,7 +39,7 @@ def test_the_carry_save_design_multiplies_in_constant_time(radix, bits):
 )
 def test_cycles_are_within_five_of_javeeds_table_4_7(radix, booth, clock_ns, published):
     point = load_kernel("interleaved").point(radix=radix, booth=booth, clock_ns=clock_ns)
-    hardware = load_backend().build(point)
+    hardware = Builtin(closes_timing=False).build(point)
     assert [(each.width, each.size) for each in hardware.interface.parameters] == [(256, 1)] * 4
     assert abs(check(point, Simulation(hardware), hardware.interface.parameters).cycles - published) <= 5
 

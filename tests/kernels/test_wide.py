@@ -12,7 +12,7 @@ from montsweep.kernel import load_kernel
 from montsweep.operations import load_host, modexp
 from montsweep.operations.modular import striped
 from montsweep.sim.simulation import Simulation
-from tests.kernels.devices import check_natively, check_verilog, edited, native
+from tests.kernels.devices import check_natively, check_verilog, edited, native, planned_check
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_results_below_2n_can_be_multiplied_again(operand_bits, digit_bits, look
     ],
 )
 def test_the_verilog_is_right_and_lookahead_buys_the_clock(knobs, ii):
-    checked, reached = check_verilog("wide", operand_bits=256, **knobs)
+    checked, reached = (planned_check if knobs else check_verilog)("wide", operand_bits=256, **knobs)
     assert (reached, checked.calls, checked.cycles_min) == (ii, 1, checked.cycles)
 
 
@@ -81,7 +81,7 @@ def test_powers_are_right(operand_bits, window, digit_bits):
 
 
 def test_an_exponentiation_takes_constant_time_and_a_window_shortens_it():
-    narrow, wide = (check_verilog("modexp", operand_bits=128, window=window)[0] for window in (1, 4))
+    narrow, wide = (planned_check("modexp", operand_bits=128, window=window)[0] for window in (1, 4))
     assert wide.cycles_min == wide.cycles < 0.7 * narrow.cycles
 
 

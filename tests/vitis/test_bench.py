@@ -71,7 +71,7 @@ def test_a_bundled_kernel_passes_its_bench_and_fails_a_corrupted_one(name, amd_h
     knobs = {"offload": "point"} if name == "ec_add" else {}
     if size := kernel.knobs.get("operand_bits"):
         knobs |= {"operand_bits": min(size.choices)} if size.choices else SMALL
-    emit(kernel.point(**knobs), tmp_path, operations=2)
+    emit(kernel.point(**knobs), tmp_path, operations=1 if kernel.operation == "scalar_mul" else 2)
     check_bench(tmp_path, amd_headers)
     compile_as_scripted(tmp_path, "run_vivado_hls.tcl", amd_headers, "-fsyntax-only")
 

@@ -107,7 +107,7 @@ def read_manifests(folder: Path) -> list[Manifest]:
         data = json.loads(path.read_bytes())
         if data["format"] <= FORMAT:
             return [_manifest(data)]
-        if data["format"] == FORMAT_OF_SEVERAL:
+        if data["format"] == FORMAT_OF_SEVERAL and KERNELS in data:
             first, *others = map(_manifest, data[KERNELS])
             return [first, *others]
     except (ValueError, KeyError, TypeError) as error:

@@ -120,11 +120,9 @@ def load_key(source: Any, password: bytes | str | None = None) -> PublicKey:
 
 def _kernel(acc: Accelerator | None) -> Accelerator | None:
     """The one that does the most of RSA, among an overlay's."""
-    kernels = getattr(acc, "kernels", {}).values()
-    return next(
-        (each for name in ("rsa_private", *_MODULAR) for each in (acc, *kernels) if each and each.operation == name),
-        acc,
-    )
+    by_operation = {each.operation: each for each in reversed(getattr(acc, "kernels", {}).values())}
+    best = next((by_operation[name] for name in ("rsa_private", "modexp", *_MODULAR) if name in by_operation), None)
+    return acc if acc is None or best is None or best.operation == acc.operation else best
 
 
 def _modexp(acc: Accelerator | None, x: int, e: int, n: int, public: bool = False) -> int:

@@ -52,9 +52,7 @@ def _wrappable(stored: Stored) -> Stored:
         print(f"The overlay has {point.alone.id} alone, since the board has a processor of its own.", file=sys.stderr)
         return dataclasses.replace(stored, point=point.alone, row={})
     if stored.stale:
-        print(
-            f"The kernel or a tool has changed since the sweep, so {point.id}'s figures may have too.", file=sys.stderr
-        )
+        print(f"A kernel or tool has changed since {point.id} was swept, and so may its figures.", file=sys.stderr)
     if row.get("fits") is False:
         print(f"Warning: the sweep found that {point.id} does not fit {point.part}.", file=sys.stderr)
     return stored
@@ -72,9 +70,8 @@ def main(args: argparse.Namespace) -> int:
     require_room([(each.point, each.row) for each in found], board)
 
     folder = args.out or Path("overlays", "_".join(each.point.id for each in found))
-    if areas := write_kernels(
-        [_member(each, args.tool) for each in found], folder.expanduser(), board, args.clock_ns, args.force
-    ):
+    members = [_member(each, args.tool) for each in found]
+    if areas := write_kernels(members, folder.expanduser(), board, args.clock_ns, args.force):
         print(f"{areas}\nThe kernels' areas are their sweeps', and the wrappers' is from Yosys.")
     manifest, quoted = read_manifest(folder), shlex.quote(str(folder))
     print(f"Wrote {folder}, for the {manifest.board.name} at {manifest.clock_ns:g} ns.")

@@ -73,7 +73,8 @@ def _check(point: Point, kernel: Hardware | None, only: Sequence[Vector]) -> Che
 def _operand_bits(host: Host | None, point: Point) -> int:
     if polynomial := getattr(host, "polynomial", 0):
         return int(polynomial).bit_length()
-    return modulus_limit(host, point.knobs).bit_length() if host and "operand_bits" in point.knobs else 0
+    is_modular = hasattr(host, "R") or hasattr(host, "limit") or (host and "operand_bits" in point.knobs)
+    return modulus_limit(host, point.knobs).bit_length() if is_modular else 0
 
 
 def _further(point: Point, host: Host) -> Iterator[tuple[Values, Values]]:
@@ -87,6 +88,7 @@ class _Judge:
         self._point, self._machine = point, machine
         self.cases: list[Vector] = []
         self.spent = 0
+        self._ignored = {name: rule for name, rule in point.kernel.truth.agree.items() if rule.ignore}
 
     def run(self, given: Values, answer: Values) -> Run:
         self.cases.append(Vector(given))
@@ -94,7 +96,7 @@ class _Judge:
             run = self._machine.run(given)
         except WrongResult as error:
             raise Failure(self._point, "the firmware", str(error), self.cases) from None
-        if fault := difference(self._point, run.results, answer):
+        if fault := difference(self._point, run.results, answer, self._ignored):
             raise Failure(self._point, "the firmware", fault, self.cases)
         self.spent += run.all_cycles
         return run

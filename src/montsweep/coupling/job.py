@@ -87,9 +87,8 @@ class Operand:
         if self.kind == "curve":
             curve = named_curve(value)
             modulus = curve.polynomial if isinstance(curve, BinaryCurve) else vars(curve)["p"]
-            return (
-                bytes(8) + _word(curve.bits) + self._numbers(modulus, curve.a, curve.b, *curve.generator, curve.order)
-            )
+            numbers = self._numbers(modulus, curve.a, curve.b, *curve.generator, curve.order)
+            return bytes(8) + _word(curve.bits) + numbers  # It has no names.
         if self.kind == "bytes":
             if len(value) > MOST_BYTES:
                 raise BuildError(f"firmware takes up to {MOST_BYTES:,} bytes as {self.name}, not {len(value):,}")
@@ -99,22 +98,14 @@ class Operand:
     def unpack(self, data: bytes) -> Any:
         if self.kind == "bytes":
             return data[4:][: int.from_bytes(data[:4], "little")]
-        x, y, is_infinity = (
-            int.from_bytes(data[k * self.number_size :][: self.number_size], "little") for k in range(3)
-        )
+        step = self.number_size
+        x, y, is_infinity = (int.from_bytes(data[k * step :][:step], "little") for k in range(3))
         return x if self.kind == "number" else None if is_infinity else (x, y)
 
 
 def _kind(name: str, hint: object) -> str:
-    return (
-        "curve"
-        if name == "curve"
-        else "point"
-        if hint in (Point, Point | None)
-        else "bytes"
-        if hint is bytes
-        else "number"
-    )
+    kinds: dict[object, str] = {Point: "point", Point | None: "point", bytes: "bytes"}
+    return "curve" if name == "curve" else kinds.get(hint, "number")
 
 
 class Job:

@@ -32,6 +32,11 @@ _FOR_THE_CORE = (
     *("-target", "riscv32-unknown-elf", "-march=rv32im_zicsr", "-mtune=rocket", "-O2", "-gdwarf-4"),
     *("-fdebug-compilation-dir=.", "-ffunction-sections", "-fdata-sections", "-DNDEBUG"),
 )
+_FOR_A_KERNEL = (
+    *("-D__SYNTHESIS__", "-D_LIBCPP_HAS_MUSL_LIBC=1", "-D_LIBCPP_HAS_THREAD_API_PTHREAD=1", "-D_GNU_SOURCE"),
+    *("-Xclang", "-fexperimental-max-bitint-width=65536", "-fno-c++-static-destructors", "-fno-strict-aliasing"),
+    "-fstack-usage",
+)
 _C_HEADERS = ("include", "libc/include/riscv32-linux-musl", "libc/include/generic-musl")
 _WITHOUT_A_CLOCK_OR_THREADS = ("-DMONTSWEEP_MILLISECONDS()=0", "-DMONTSWEEP_LOCK()=", "-DMONTSWEEP_UNLOCK()=")
 
@@ -108,14 +113,7 @@ def _kernel_in_software(design: Design) -> list[Path]:
         with (folder / top_function(design).source).open("a", encoding="utf-8") as file:
             file.write(native_entry(design))
         flags = [each for each in clang.flags(design) if not each.startswith("-isystem")]
-        flags += [*_FOR_THE_CORE, *_headers(["libcxx/include", "libcxxabi/include", *_C_HEADERS]), "-fstack-usage"]
-        flags += ["-D__SYNTHESIS__", "-D_LIBCPP_HAS_MUSL_LIBC=1", "-D_LIBCPP_HAS_THREAD_API_PTHREAD=1", "-D_GNU_SOURCE"]
-        flags += [
-            "-Xclang",
-            "-fexperimental-max-bitint-width=65536",
-            "-fno-c++-static-destructors",
-            "-fno-strict-aliasing",
-        ]
+        flags += [*_FOR_THE_CORE, *_headers(["libcxx/include", "libcxxabi/include", *_C_HEADERS]), *_FOR_A_KERNEL]
         for number, source in enumerate(design.sources):
             clang.run(["clang", *flags, "-c", *clang.source_flags(design, source), "-o", f"kernel{number}.o"], folder)
 

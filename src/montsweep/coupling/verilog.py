@@ -43,15 +43,12 @@ def _accelerator(kernel: Hardware) -> dict[str, str]:
     layout = Layout(kernel.interface.parameters)
     sections, files = wrapper.kernel_side(kernel, layout, is_early=False)
     files |= {name: (wrapper.FIXED / name).read_text("utf-8") for name in ("montsweep_control.v", "montsweep_ram.v")}
-    files["montsweep_accelerator.v"] = (
-        (_FIXED / "montsweep_accelerator.v.in")
-        .read_text(encoding="utf-8")
-        .format(
-            module=kernel.interface.module,
-            word_bits=layout.word_bits,
-            control_words=CONTROL_WORDS,
-            magic=MAGIC,
-            body=wrapper.indented(sections),
-        )
+    template = (_FIXED / "montsweep_accelerator.v.in").read_text(encoding="utf-8")
+    files["montsweep_accelerator.v"] = template.format(
+        module=kernel.interface.module,
+        word_bits=layout.word_bits,
+        control_words=CONTROL_WORDS,
+        magic=MAGIC,
+        body=wrapper.indented(sections),
     )
     return files

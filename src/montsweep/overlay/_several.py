@@ -10,8 +10,7 @@ from montsweep.overlay._wrapper import FIXED, ROUTER, TOP, indented, top_ports
 from montsweep.ports.m_axi import bus_signals, outer_master
 from montsweep.ports.storage import instance
 
-_OURS = "montsweep_"
-"""Modules and files that start with this are the same for every kernel, but for the wrapper's top."""
+_MODULE = re.compile(r"^\s*(?:\(\*.*\*\)\s*)?module\s(\w+)", re.MULTILINE)
 
 
 def _own_masters(manifest: Manifest) -> list[Master]:
@@ -28,19 +27,20 @@ def all_masters(manifests: Sequence[Manifest]) -> list[Master]:
     return [_outer(master, number) for number, each in enumerate(manifests) for master in _own_masters(each)]
 
 
+def _is_its_own(name: str) -> bool:
+    """Our own modules and files are the same for every kernel, but for the wrapper's top."""
+    return name.startswith(TOP) or not name.startswith("montsweep_")
+
+
 def _renamed(verilog: dict[str, str], prefix: str) -> dict[str, str]:
     """Two points of one kernel have modules and data files of the same names."""
-    modules = (
-        name for text in verilog.values() for name in re.findall(r"^\s*(?:\(\*.*\*\)\s*)?module\s+(\w+)", text, re.M)
-    )
-    names = [name for name in {*modules, *verilog} if name.startswith(TOP) or not name.startswith(_OURS)]
-    pattern = re.compile(rf"(?<![\w$'`])(?:{'|'.join(map(re.escape, sorted(names, key=len, reverse=True)))})(?![\w$])")
-    return {
-        prefix * (name in names) + name: pattern.sub(rf"{prefix}\g<0>", text)
-        if name in names and name.endswith((".v", ".sv"))
-        else text
-        for name, text in verilog.items()
-    }
+    files = list(filter(_is_its_own, verilog))
+    modules = "|".join(filter(_is_its_own, _MODULE.findall("\n".join(verilog.values()))))
+    defined, instantiated = rf"(?<=\bmodule\s)(?:{modules})\b", rf"(?<![\w$.])(?:{modules})(?=\s*#\s*\(|\s+\w+\s*\()"
+    loaded = rf'(?<=["/])(?:{"|".join(map(re.escape, files))})(?=")'
+    names = re.compile(f"{defined}|{instantiated}|{loaded}")
+    renamed = {prefix + name: names.sub(rf"{prefix}\g<0>", verilog[name]) for name in files}
+    return {name: text for name, text in verilog.items() if name not in files} | renamed
 
 
 def _instance(number: int, manifest: Manifest) -> str:
@@ -66,15 +66,12 @@ def joined(wrapped: Sequence[dict[str, str]], manifests: Sequence[Manifest]) -> 
         return wrapped[0]
     files = {name: text for number, each in enumerate(wrapped) for name, text in _renamed(each, f"k{number}_").items()}
     address_bits = size_bytes(manifests).bit_length() - 1
-    top = (
-        (FIXED / "several.v.in")
-        .read_text(encoding="utf-8")
-        .format(
-            count=len(manifests),
-            address_bits=address_bits,
-            range_bits=manifests[1].offset.bit_length() - 1,
-            ports=top_ports(address_bits, all_masters(manifests)),
-            body=indented(_instance(number, each) for number, each in enumerate(manifests)),
-        )
+    template = (FIXED / "several.v.in").read_text(encoding="utf-8")
+    top = template.format(
+        count=len(manifests),
+        address_bits=address_bits,
+        range_bits=manifests[1].offset.bit_length() - 1,
+        ports=top_ports(address_bits, all_masters(manifests)),
+        body=indented(_instance(number, each) for number, each in enumerate(manifests)),
     )
     return files | {ROUTER: (FIXED / ROUTER).read_text(encoding="utf-8"), f"{TOP}.v": top}
