@@ -101,6 +101,14 @@ def test_a_kernel_may_have_the_name_of_a_wrappers_port(tmp_path):
     assert [kernels[name].run(x=[1, 0])["return"] for name in ("data", "fetch")] == [5, 6]
 
 
+def test_writing_again_takes_out_the_old_kernels_and_nothing_of_the_users(three, tmp_path):
+    folder = shutil.copytree(three, tmp_path / "overlay")
+    (folder / "kernels/mine.cpp").write_text("// my work")
+    for _ in range(2):
+        several(folder, [the_zoo()])
+        assert [path.name for path in (folder / "kernels").iterdir()] == ["mine.cpp"]
+
+
 def test_kernels_that_reach_into_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(_folder, "_host_files", lambda point: {})  # They need a slow native build.
     points = [load_kernel(ZOO).point(clock_ns=ns) for ns in (10, 12)]

@@ -1,5 +1,6 @@
 """Writes an overlay folder: the wrapped Verilog, Vivado's scripts, and all that the driver needs."""
 
+import contextlib
 import dataclasses
 import json
 import math
@@ -29,6 +30,7 @@ from montsweep.board._manifest import (
     Board,
     Manifest,
     read_manifest,
+    read_manifests,
     size_bytes,
 )
 from montsweep.board._zynq import divisors
@@ -158,8 +160,12 @@ def _clear(folder: Path, identity: int, force: bool) -> None:
             )
         for name in (BITSTREAM, HANDOFF):
             (folder / name).unlink(missing_ok=True)
-    for name in (RTL, DRIVER, KERNELS):
+    for name in (RTL, DRIVER):
         shutil.rmtree(folder / name, ignore_errors=True)
+    with contextlib.suppress(InputError):  # With `force` the manifest may be damaged.
+        for each in read_manifests(folder):
+            if each.name and each.name == identifier(each.name):
+                shutil.rmtree(each.files_in(folder), ignore_errors=True)
 
 
 def write_overlay(
