@@ -60,11 +60,11 @@ def test_every_multiple_of_points_of_order_two_three_and_four():
         assert multiples.count(None) == 2
 
 
-@pytest.mark.parametrize(("latency", "knobs"), [(4, {"fold": 1}), (9, {"multiplier": "digit", "digit_bits": 4})])
-def test_no_register_is_read_too_soon_even_with_a_product_in_each_cycle(latency, knobs):
-    checked, ii = planned_check("binary_ladder", operand_bits=163, latency=latency, **knobs)
+@pytest.mark.parametrize("latency", [4, 9])
+def test_no_register_is_read_too_soon_even_with_a_product_in_each_cycle(latency):
+    checked, ii = planned_check("binary_ladder", operand_bits=163, fold=1, latency=latency)
     assert ii == 1
-    assert "fold" not in knobs or checked.cycles < (2 * latency + 1) * 164 + 2 * 163 + 25 * latency + 60
+    assert checked.cycles < (2 * latency + 1) * 164 + 2 * 163 + 25 * latency + 60
 
 
 def test_a_program_that_does_not_wait_is_found_out():

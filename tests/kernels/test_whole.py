@@ -28,7 +28,7 @@ def test_one_multiplier_can_do_all_the_products():
 
 
 @pytest.mark.parametrize("on_chip", ON_CHIP)
-@pytest.mark.parametrize(("rows", "operand_bits", "word_bits"), [(1, 2064, 8), (3, 1024, 17), (16, 64, 64)])
+@pytest.mark.parametrize(("rows", "operand_bits", "word_bits"), [(1, 4096, 8), (3, 1024, 17), (16, 64, 64)])
 def test_k_rows_are_right(on_chip, rows, operand_bits, word_bits):
     checked = check_natively("k_row", on_chip=on_chip, rows=rows, operand_bits=operand_bits, word_bits=word_bits)
     assert checked.calls == (1 if on_chip == "all" else 2 * -(-operand_bits // (rows * word_bits)))
