@@ -60,7 +60,7 @@ def _checked(point: Point, hardware: Hardware, only: Sequence[Vector]) -> Checke
     return _stored("check", inputs, Checked, lambda: check(point, Simulation(hardware), parameters, only))
 
 
-def _clock_report(point: Point, synthesis: Synthesis) -> str:
+def clock_report(point: Point, synthesis: Synthesis) -> str:
     verdict = "within" if synthesis.period_ns <= point.clock_ns else "which misses"
     return (
         f"The longest path takes {synthesis.period_ns:.2f} ns, {verdict} the clock of {point.clock_ns:g} ns.\n"
@@ -109,7 +109,7 @@ class Builtin:
         checked = self.check(point, hardware, folder)
         synthesis = synthesise(hardware)
         shutil.copyfile(synthesis.log, folder / "yosys.log")
-        parts = hardware.explanation.rstrip(), checked.explanation, _clock_report(point, synthesis)
+        parts = hardware.explanation.rstrip(), checked.explanation, clock_report(point, synthesis)
         explanation.write_text("\n\n".join(parts), encoding="utf-8")
         return Figures(
             **{name: value for name, value in dataclasses.asdict(checked).items() if name in Figures.__struct_fields__},

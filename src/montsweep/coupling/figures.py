@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from montsweep.backends import EXPLANATION, Backend, Figures
+from montsweep.backends.builtin import clock_report
 from montsweep.check.survey import Survey
 from montsweep.coupling.check import CheckedSystem, check_system
 from montsweep.coupling.program import ELF
 from montsweep.coupling.verilog import system
-from montsweep.fabric.synthesise import Synthesis, synthesise
+from montsweep.fabric.synthesise import synthesise
 from montsweep.kernel import Point
 from montsweep.model.columns import CALIBRATED, SYSTEM
 from montsweep.model.design import write_files
@@ -32,10 +33,10 @@ def measure_system(backend: Backend, point: Point, folder: Path) -> Figures:
     shutil.copyfile(checked.program.elf, folder / _FOLDER / ELF)
     whole, bare = map(synthesise, (checked.hardware, system("none", None, checked.program.memory)))
     shutil.copyfile(whole.log, folder / _FOLDER / "yosys.log")
-    parts = [explain(point, checked), _area_and_clock(point, whole, bare)]
-    parts += (
-        ["The kernel alone:", explanation.read_text(encoding="utf-8")] if has_kernel and explanation.exists() else []
-    )
+    area = f"The system has {whole.lut:,} LUTs, and would have {bare.lut:,} with only its core and memory."
+    parts = [explain(point, checked), area, clock_report(point, whole).rstrip()]
+    if has_kernel and explanation.exists():
+        parts += ["The kernel alone:", explanation.read_text(encoding="utf-8")]
     explanation.write_text("\n\n".join(parts), encoding="utf-8")
     runs = checked.counted
     native = checked.survey if has_kernel or point.kernel.operation == "call" else Survey()  # Else its C++ is not used.
@@ -75,13 +76,4 @@ def explain(point: Point, checked: CheckedSystem) -> str:
             "While the kernel was idle, the core was in:",
             *(line(cycles, name) for name, cycles in run.by_function.most_common(6)),
         ]
-    )
-
-
-def _area_and_clock(point: Point, whole: Synthesis, bare: Synthesis) -> str:
-    verdict = "within" if whole.period_ns <= point.clock_ns else "which misses"
-    return (
-        f"The system has {whole.lut:,} LUTs, and would have {bare.lut:,} with only its core and memory.\n"
-        f"Its longest path takes an estimated {whole.period_ns:.2f} ns, {verdict} the clock of {point.clock_ns:g} ns.\n"
-        f"{whole.describe_path()}"
     )

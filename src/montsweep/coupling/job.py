@@ -1,6 +1,5 @@
 """The C struct in which firmware finds its operands and leaves its results, and the bytes of each of its members."""
 
-import re
 import typing
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from montsweep.model.interface import RETURN, Parameter
 from montsweep.operations import operation
 from montsweep.operations._group import Point
 from montsweep.operations.curves import BinaryCurve, named_curve
+from montsweep.overlay._driver_files import identifier
 
 MOST_BYTES = 4096
 """Of an operand that is bytes."""
@@ -34,7 +34,7 @@ class Argument:
 
     @property
     def member(self) -> str:
-        return "returned" if self.name == RETURN else re.sub(r"\W", "_", self.name, flags=re.ASCII)
+        return "returned" if self.name == RETURN else identifier(self.name)
 
     @property
     def element_size(self) -> int:

@@ -36,12 +36,17 @@ static const montsweep_argument* checked(montsweep_device* device, int number, s
   return NULL;
 }
 
+// Of an element in the caller's array.
+static size_t bytes_of(const montsweep_argument* argument) {
+  return argument->stride < 4 ? argument->stride : (argument->bits + 31) / 32 * 4;
+}
+
 typedef uint32_t __attribute__((may_alias)) any_word;
 
 // The words that these elements fill, if they lie in `memory` just as they do on the bus; or else 0.
 static size_t whole_words(const montsweep_argument* argument, size_t first, size_t count, const void* memory,
                           size_t size, size_t step) {
-  const size_t stride = argument->stride, used = stride < 4 ? stride : (argument->bits + 31) / 32 * 4;
+  const size_t stride = argument->stride, used = bytes_of(argument);
   const size_t bytes = count * used;
   const bool is_alike = step == 8 * used && (count == 1 || used == stride) && bytes <= size;
   return is_alike && (first * stride | bytes | (uintptr_t)memory) % 4 == 0 ? bytes / 4 : 0;
@@ -99,12 +104,12 @@ void montsweep_get(montsweep_device* device, int number, size_t first, size_t co
   }
 }
 
-// The bytes of an element in the caller's array.
+// As bytes_of, or 0 for an argument that has no elements on the bus.
 static size_t element_size(montsweep_device* device, int number) {
   if (number < 0 || number >= device->design->argument_count) return 0;
   const montsweep_argument* argument = &device->design->arguments[number];
   if (argument->is_buffer) montsweep_fail(device, MONTSWEEP_BAD_INPUT);
-  return argument->is_buffer ? 0 : argument->stride < 4 ? argument->stride : (argument->bits + 31) / 32 * 4;
+  return argument->is_buffer ? 0 : bytes_of(argument);
 }
 
 montsweep_status montsweep_write(montsweep_device* device, int argument, size_t first, size_t count,
