@@ -10,7 +10,7 @@ from pathlib import Path
 
 from montsweep.backends import load_backend
 from montsweep.kernel import load_kernel
-from montsweep.overlay._rsa_gain import BUS_NS
+from montsweep.model.transfers import BUS_NS
 
 FIGURES = {
     "µs": lambda ours, clock_ns: ours.cycles * clock_ns / 1000,

@@ -1,4 +1,4 @@
-"""The backend that drives AMD's tools. docs/vitis.md describes it.
+"""The backend that drives AMD's tools. docs/reference/vitis.md describes it.
 
 job.py writes a point's folder, the tool runs the script in it, and solution.py reads the reports.
 """

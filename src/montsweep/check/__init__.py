@@ -1,4 +1,4 @@
-"""Decides whether a point is right. docs/check.md describes how.
+"""Decides whether a point is right. docs/reference/check.md describes how.
 
     checked = check(point, Simulation(hardware), hardware.interface.parameters)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from montsweep.analysis import load
 from montsweep.analysis._tables import as_csv
 from montsweep.errors import InputError
-from montsweep.overlay._rsa_gain import ARM_PRODUCT_US, BUS_NS, WORKLOAD, system_view
+from montsweep.model.transfers import BUS_NS
+from montsweep.overlay._rsa_gain import ARM_PRODUCT_US, WORKLOAD, system_view
 
 _SHOWN = {
     "latency_us": "{:,.2f}",

@@ -1,4 +1,7 @@
-"""A kernel beside a RISC-V core, with firmware in C: the points that have the knob `coupling`. See docs/coupling.md."""
+"""A kernel beside a RISC-V core, with firmware in C: the points that have the knob `coupling`.
+
+docs/reference/coupling.md describes the system.
+"""
 
 import importlib.util
 from pathlib import Path

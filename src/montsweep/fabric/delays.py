@@ -2,7 +2,7 @@
 
 The scheduler plans from this table, and `period_ns` is measured with it. The cells' figures are the slow corner of
 Project X-Ray's zynq7/timings (f4pga/prjxray-db, 0a0adde), or what routed Vivado reports show where they include a
-slice's own wires. The nets and the clock are fitted to such reports. docs/timing.md gives the method.
+slice's own wires. The nets and the clock are fitted to such reports. docs/reference/timing.md gives the method.
 """
 
 import functools

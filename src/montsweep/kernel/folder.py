@@ -1,4 +1,4 @@
-"""Reads a kernel's folder. docs/own-kernel.md describes kernel.toml."""
+"""Reads a kernel's folder. docs/reference/own-kernel.md describes kernel.toml."""
 
 import os
 import posixpath

@@ -1,4 +1,4 @@
-"""The columns of points.csv. docs/results.md says what each means."""
+"""The columns of points.csv. docs/reference/results.md says what each means."""
 
 from collections.abc import Collection, Iterable
 

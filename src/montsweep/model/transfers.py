@@ -1,4 +1,4 @@
-"""How many 32-bit transfers the host makes.
+"""How many 32-bit transfers the host makes, and how long one takes.
 
 Elements of up to 8 or 16 bits are packed 4 or 2 to a word; a wider one takes whole words.
 """
@@ -7,6 +7,8 @@ from montsweep.model.interface import Parameter
 
 CALL_WORDS = 2
 """One write starts a call, and one read sees that it is done."""
+BUS_NS = {"c": 165.0, "python": 30_000.0}
+"""One 32-bit transfer between a Zynq-7000's ARM and its fabric: published figures, from C and from a Python loop."""
 
 
 def bus_words(parameter: Parameter, start: int, count: int) -> int:

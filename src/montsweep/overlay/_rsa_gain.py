@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from montsweep.errors import InputError
+from montsweep.model.transfers import BUS_NS
 
-BUS_NS = {"c": 165.0, "python": 30_000.0}
-"""One 32-bit transfer between a Zynq-7000's ARM and its fabric: published figures, from C and from a Python loop."""
 ARM_PRODUCT_US = 25.0
 """A 1024-bit Montgomery product on the ARM alone, scaled from published OpenSSL timings."""
 

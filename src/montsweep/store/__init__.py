@@ -1,4 +1,4 @@
-"""A results folder: points.csv, with sweep.json beside it. docs/results.md describes both."""
+"""A results folder: points.csv, with sweep.json beside it. docs/reference/results.md describes both."""
 
 from montsweep.store.find import Stored, find_point
 from montsweep.store.folder import Store, read_metadata, read_rows

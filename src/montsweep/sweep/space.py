@@ -1,4 +1,4 @@
-"""Sweep files, and the points that they span. docs/sweeps.md describes the format."""
+"""Sweep files, and the points that they span. docs/reference/sweeps.md describes the format."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""A Vitis HLS project as a kernel. docs/projects.md describes what is read.
+"""A Vitis HLS project as a kernel. docs/reference/projects.md describes what is read.
 
 Tcl script → script.py ┐
                        ├→ commands → solution.py → load.py → Kernel
