@@ -1,76 +1,153 @@
-"""How much of the true front's hypervolume `--budget` finds with a tenth of the points, beside random sampling.
+"""How much of a true front `--budget` finds, beside Optuna's samplers and random sampling.
 
-    python benchmarks/search.py [RESULTS] [SEEDS]
+    python benchmarks/search.py [SEEDS [METHOD ...]]
 
-The search is replayed on a finished sweep's table, so no tool runs, and the figures do not depend on the machine.
+Each method is replayed on finished sweeps: the committed `thesis`, and all that `--explore` derives from two examples.
+Those two are measured first, into build/search. Optuna's samplers need `optuna`, and its GP `torch` and `scipy` too.
 """
 
+import importlib.util
 import random
 import statistics
 import sys
+import time
+import warnings
 from pathlib import Path
 
 import moocore
 import numpy as np
 
-from montsweep.store import read_metadata, read_rows
-from montsweep.sweep.search import Search
+import montsweep
+from montsweep.store import read_rows
+from montsweep.sweep.explore import explored
+from montsweep.sweep.search import Search, _axes
 from montsweep.sweep.space import load_sweep
 
-THESIS = Path(__file__).parents[1] / "results/thesis"
+ROOT = Path(__file__).resolve().parents[1]
 TARGET = 0.98
+RANDOM_POINTS = 16
+FREE_TRIES = 10
+"""For each point of the budget, a sampler may propose this many that are infeasible or taken, at no cost."""
+
+
+def spaces():
+    """Each space's name, its sweep, its feasible rows by id, and the budgets to try."""
+    yield "thesis", load_sweep("thesis"), feasible(ROOT / "results/thesis"), (30, 105)
+    for name in ("histogram", "matmul"):
+        folder = ROOT / "build/search" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        sweep = explored(load_sweep(ROOT / "examples" / name), folder, needs_our_compiler=True)
+        montsweep.run(folder / "sweep.toml", folder, report=False, quiet=True)
+        yield f"{name} --explore", sweep, feasible(folder), (20, 40)
+
+
+def feasible(folder):
+    return {row["point"]: row for row in read_rows(folder) if row["status"] != "infeasible"}
 
 
 def costs(rows):
-    return np.array([(row["latency_us"], row["lut"]) for row in rows if row.get("fits")], float)
+    return np.log([(row["latency_us"], row["lut"]) for row in rows if row.get("fits")])
 
 
-def yardsticks(rows):
-    """Ways to measure a hypervolume: a scale for both axes, and the corner from which it is counted."""
-    every = costs(rows)
-    front = every[moocore.is_nondominated(every)]
-    return {
-        "log axes, from the worst point": (np.log, every.max(axis=0)),
-        "linear axes, from the worst point": (np.asarray, every.max(axis=0)),
-        "log axes, from the front's ends + 10 %": (np.log, 1.1 * front.max(axis=0)),
-    }
-
-
-def searched(sweep, rows, budget, seed):
-    by_id, picked = {row["point"]: row for row in rows}, []
+def ours(sweep, rows, budget, seed):
+    picked = []
 
     def evaluate(points):
-        picked.extend(batch := [by_id[point.id] for point in points])
+        picked.extend(batch := [rows[point.id] for point in points])
         return batch
 
     Search(sweep, seed).run(budget, evaluate)
     return picked
 
 
-def main(results=THESIS, seeds=20):
-    metadata, rows = read_metadata(Path(results)), read_rows(Path(results))
-    if len(rows) < metadata.total:
-        sys.exit(f"{results} is not finished: it has {len(rows)} of {metadata.total} points")
-    rows = [row for row in rows if row["status"] != "infeasible"]
-    sweep, budget, seeds = load_sweep(metadata.sweep), len(rows) // 10, range(int(seeds))
-    picks = {
-        "search": [searched(sweep, rows, budget, seed) for seed in seeds],
-        "random": [random.Random(seed).sample(rows, budget) for seed in seeds],
-    }
-    print(
-        f"Share of the hypervolume with {budget} of {len(rows):,} feasible points: mean (least) of {len(seeds)} seeds"
-    )
-    for name, (scale, corner) in yardsticks(rows).items():
-        volume = moocore.Hypervolume(scale(corner))
-        shares = {
-            method: [volume(scale(costs(run))) / volume(scale(costs(rows))) for run in runs]
-            for method, runs in picks.items()
+def first_points(sweep, rows, seed):
+    """Every method starts as ours does: from the sweep's own starts, or from 16 random points."""
+    starts = {point.id for point in sweep.starts} & rows.keys()
+    return {row["point"]: row for row in ours(sweep, rows, len(starts) or RANDOM_POINTS, seed)}
+
+
+def filled(picked, rows, budget, seed):
+    return [
+        *picked.values(),
+        *random.Random(seed).sample([rows[n] for n in rows if n not in picked], budget - len(picked)),
+    ]
+
+
+def at_random(sweep, rows, budget, seed):
+    return filled(first_points(sweep, rows, seed), rows, budget, seed)
+
+
+def with_optuna(make_sampler):
+    def method(sweep, rows, budget, seed):
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.ERROR)
+        places, points = Search(sweep, seed), {point.id: point for point in sweep.points()}
+        axes = {"grid": [str(place) for place in range(len(sweep.grids))]} | {
+            n: v for grid in sweep.grids for n, v in _axes(grid).items()
         }
-        cells = "   ".join(
-            f"{method} {statistics.mean(each):6.1%} ({min(each):6.1%})" for method, each in shares.items()
+        space = {name: distribution(optuna.distributions, values) for name, values in axes.items()}
+        picked, worst = first_points(sweep, rows, seed), costs(rows.values()).max(axis=0) + 1
+        study = optuna.create_study(
+            directions=["minimize"] * 2, sampler=make_sampler(optuna.samplers, seed, len(picked))
         )
-        verdict = "met" if statistics.mean(shares["search"]) >= TARGET else "MISSED"
-        print(f"{name:<42}{cells}   target {TARGET:.0%}   {verdict}")
+        for name in picked:
+            study.enqueue_trial(places._params(points[name]))
+        for _ in range(budget * (1 + FREE_TRIES)):
+            if len(picked) == budget:
+                break
+            trial = study.ask(space)
+            row = rows.get(places._point(trial.params).id, {})
+            study.tell(trial, list(costs([row])[0] if row.get("fits") else worst))
+            picked |= {row["point"]: row} if row else {}
+        return filled(picked, rows, budget, seed)
+
+    return method
+
+
+def distribution(kinds, values):
+    """Over the values' places: in order, if they are numbers."""
+    if sum(isinstance(value, int | float) for value in values) > 2:
+        return kinds.IntDistribution(0, len(values) - 1)
+    return kinds.CategoricalDistribution(range(len(values)))
+
+
+METHODS = {
+    "ours": (ours, []),
+    "random": (at_random, []),
+    "tpe": (
+        with_optuna(lambda all_, seed, n: all_.TPESampler(seed=seed, n_startup_trials=n, multivariate=True)),
+        ["optuna"],
+    ),
+    "nsga2": (with_optuna(lambda all_, seed, n: all_.NSGAIISampler(seed=seed, population_size=n)), ["optuna"]),
+    "gp": (
+        with_optuna(lambda all_, seed, n: all_.GPSampler(seed=seed, n_startup_trials=n, deterministic_objective=True)),
+        ["optuna", "torch", "scipy"],
+    ),
+}
+
+
+def main(seeds=20, *names):
+    warnings.simplefilter("ignore")  # Optuna calls some of these options experimental.
+    print(
+        f"Share of the true front's hypervolume, on log axes from 10 % beyond its ends: mean (least) of {seeds} seeds"
+    )
+    for title, sweep, rows, budgets in spaces():
+        every = costs(rows.values())
+        volume = moocore.Hypervolume(every[moocore.is_nondominated(every)].max(axis=0) + np.log(1.1))
+        print(f"{title}: {len(rows):,} feasible points; budgets of {' and '.join(map(str, budgets))}")
+        for name in names or METHODS:
+            method, needs = METHODS[name]
+            if missing := [each for each in needs if not importlib.util.find_spec(each)]:
+                print(f"  {name:<8}skipped: pip install {' '.join(missing)}")
+                continue
+            started = time.perf_counter()
+            runs = [method(sweep, rows, budgets[-1], seed) for seed in range(int(seeds))]
+            seconds = (time.perf_counter() - started) / len(runs)
+            shares = [[volume(costs(run[:budget])) / volume(every) for run in runs] for budget in budgets]
+            cells = "   ".join(f"{statistics.mean(each):6.1%} ({min(each):6.1%})" for each in shares)
+            verdict = f"   target {TARGET:.0%} {'met' if statistics.mean(shares[-1]) >= TARGET else 'MISSED'}"
+            print(f"  {name:<8}{cells}{seconds:8.1f} s a search{verdict * (name == 'ours')}", flush=True)
 
 
 if __name__ == "__main__":

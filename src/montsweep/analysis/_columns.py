@@ -1,12 +1,14 @@
 """What the columns of a table mean to the analysis."""
 
-from collections.abc import Iterable
+import tomllib
+from collections.abc import Collection, Iterable
+from importlib.resources import files
 from typing import Any
 
 import pandas as pd
 
 from montsweep.errors import InputError
-from montsweep.model.columns import COLUMNS, DERIVED, knob_columns
+from montsweep.model.columns import COLUMNS, DERIVED, added_columns, knob_columns, spare
 from montsweep.operations.sizes import JOB_KNOBS
 from montsweep.support.inputs import choose, plain
 
@@ -14,59 +16,55 @@ _ALL = COLUMNS | DERIVED
 TEXT, COUNTS, MEASURES, FLAGS = ([name for name in _ALL if _ALL[name] is kind] for kind in (str, int, float, bool))
 JOB = ("operation", *JOB_KNOBS)  # points compete only where these agree
 
-_LABELS = {
-    "latency_us": "Latency (µs)",
-    "period_ns": "Clock period reached (ns)",
-    "clock_ns": "Clock period asked for (ns)",
-    "cycles": "Clock cycles",
-    "call_cycles": "Clock cycles per call",
-    "ii": "Initiation interval (cycles)",
-    "lut": "LUTs",
-    "ff": "Flip-flops",
-    "dsp": "DSP slices",
-    "bram": "Block RAMs (18 Kb)",
-    "power_w": "Power (W)",
-    "energy_uj": "Energy (µJ)",
-    "lut_us": "Area × time (LUT·µs)",
-    "words_per_cycle": "Bus words per cycle",
-    "multiplier_utilisation": "Multiplier utilisation (share of the limit)",
-}
-_HEADINGS = {
-    "period_ns": "Period (ns)",
-    "clock_ns": "Clock (ns)",
-    "cycles": "Cycles",
-    "ii": "II",
-    "ff": "FFs",
-    "dsp": "DSPs",
-    "bram": "BRAM18s",
-    "speedup": "Speed-up",
-    "cycles_saved_pct": "Cycles saved (%)",
-    "latency_saved_pct": "Latency saved (%)",
-    "lut_ratio": "LUT ratio",
-    "dsp_ratio": "DSP ratio",
-    "spearman": "Rank agreement (Spearman)",
-}
+OPEN_NAMES = ("system_us", "throughput", "area", "area_us")
+"""Derived figures whose names a knob may have. That knob keeps its name, and the figure goes by its `spare` one."""
+BUS_TIME = "estimate_bus_ns"
+"""The time of a bus word in `system_us`. A table without this column has none of the figures OPEN_NAMES."""
+
+_TERMS = tomllib.loads(files("montsweep.analysis").joinpath("terms.toml").read_text(encoding="utf-8"))
 
 
-def label(column: str) -> str:
+def knobs(df: pd.DataFrame) -> list[str]:
+    derived = [name for name in OPEN_NAMES if BUS_TIME in df and spare(name) not in df]
+    return [name for name in knob_columns(df.columns) if name not in derived]
+
+
+def swept(df: pd.DataFrame) -> list[str]:
+    """The knobs that take more than one value. A column that only some of a kernel's points fill is a remark."""
+    varied = [knob for knob in knobs(df) if df[knob].nunique() > 1]
+    return [knob for knob in varied if df[knob].isna().groupby(df["kernel"]).nunique().max() == 1]
+
+
+def column_of(df: pd.DataFrame, figure: str) -> str:
+    """Where this table holds one of the figures whose names a knob may have."""
+    is_derived = figure in OPEN_NAMES and figure not in knobs(df)
+    return figure if is_derived or figure in added_columns(df.columns) else spare(figure)
+
+
+def _term(column: str, knobs: Collection[str]) -> dict[str, str]:
+    if column in OPEN_NAMES and column in knobs:
+        return {}
+    name = next((name for name in OPEN_NAMES if spare(name) == column), column)
+    return dict(_TERMS.get(name, {}))
+
+
+def label(column: str, knobs: Collection[str] = ()) -> str:
     """A column's name on an axis, with its unit."""
-    return _LABELS.get(column, column.replace("_", " ").capitalize())
+    return _term(column, knobs).get("label", column.replace("_", " ").capitalize())
 
 
-def heading(column: str) -> str:
+def heading(column: str, knobs: Collection[str] = ()) -> str:
     """A column's name at the top of a table, where there is less room."""
     whose, _, figure = column.partition("_")
     if whose in ("published", "baseline") and figure:
         return f"{heading(figure)}, {whose}"
     if column.endswith(("_a", "_b")) and column[:-2] in _ALL:
         return f"{heading(column[:-2])}, {column[-1]}"
-    return _HEADINGS.get(column) or label(column)
+    return _term(column, knobs).get("heading") or label(column, knobs)
 
 
-def swept(df: pd.DataFrame) -> list[str]:
-    """The knobs that take more than one value. A column that only some of a kernel's points fill is a remark."""
-    varied = [knob for knob in knob_columns(df.columns) if df[knob].nunique() > 1]
-    return [knob for knob in varied if df[knob].isna().groupby(df["kernel"]).nunique().max() == 1]
+def meaning(column: str, knobs: Collection[str] = ()) -> str:
+    return _term(column, knobs).get("means", "")
 
 
 def spelling(value: object) -> str | float:

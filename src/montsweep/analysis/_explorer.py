@@ -9,22 +9,31 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import pandas as pd
 from matplotlib.figure import Figure
 
-from montsweep.analysis._columns import heading, label, ordered, show, swept
-from montsweep.analysis._front import AXES, best, contests, flag, matches, measured, pareto, select
+from montsweep.analysis._columns import OPEN_NAMES, column_of, heading, label, ordered, show, swept
+from montsweep.analysis._contests import contests
+from montsweep.analysis._derived import with_metrics
+from montsweep.analysis._front import AXES, best, pareto
 from montsweep.analysis._load import load
 from montsweep.analysis._plots import plot_front
+from montsweep.analysis._provenance import host_share
+from montsweep.analysis._select import flag, keeping_to, matches, measured, select
 from montsweep.analysis._style import SIZE
-from montsweep.analysis._terminal import as_text
+from montsweep.analysis._terminal import as_text, figures_of
 from montsweep.errors import InputError, SetupError
 
 _BUDGET = ("lut", "dsp")
-_ACROSS = ("lut", "ff", "dsp", "bram")
+_ACROSS = ("lut", "area", "ff", "dsp", "bram")
+_UP = ("latency_us", "system_us", "throughput", "cycles")
 
 
 def explore(results: str | os.PathLike[str], **start: Any) -> object:
-    """Returns widgets for a notebook to show. `start` sets them: `explore("results/thesis", max_dsp=8, ports=3)`."""
+    """Returns widgets for a notebook to show. `start` sets them: `explore("results/thesis", max_dsp=8, ports=3)`.
+
+    Their `points`, `front` and `axes` are what they show at the moment.
+    """
     try:
         import ipywidgets
     except ModuleNotFoundError:
@@ -34,34 +43,37 @@ def explore(results: str | os.PathLike[str], **start: Any) -> object:
 
 class _Explorer:
     def __init__(self, widgets: ModuleType, results: Path, start: dict[str, Any]) -> None:
-        df = measured(load(results), AXES)
+        df = with_metrics(measured(load(results), AXES))
         if df.empty:
             raise InputError(f"No point in {results} has been measured.")
         self.results, self.groups = results, contests(df)
 
-        def slider(column: str) -> Any:
-            limit = start.get(f"max_{column}", df[column].max())
-            options = [(show(value), value) for value in sorted({*df[column].dropna(), limit})]
-            return widgets.SelectionSlider(
-                description=f"{heading(column)} ≤", options=options, value=limit, continuous_update=False
-            )
+        def limit(column: str) -> Any:
+            value = start.get(f"max_{column}", df[column].max())
+            return widgets.BoundedFloatText(description=f"{heading(column)} ≤", value=value, max=sys.maxsize, step=None)
+
+        def axis(description: str, figures: tuple[str, ...]) -> Any:
+            columns = [column_of(df, name) if name in OPEN_NAMES else name for name in figures]
+            options = [(label(column), column) for column in columns if column in df and df[column].notna().any()]
+            return widgets.Dropdown(description=description, options=options)
 
         def menu(knob: str) -> Any:
             options = [("any", ""), *((show(value), value) for value in ordered(df[knob]))]
             value = select(df, **{knob: start[knob]})[knob].iloc[0] if knob in start else ""
             return widgets.Dropdown(description=knob, options=options, value=value)
 
-        self.limits = {f"max_{column}": slider(column) for column in _BUDGET if column in df}
+        self.limits = {f"max_{column}": limit(column) for column in _BUDGET if column in df and df[column].count()}
         self.knobs = {knob: menu(knob) for knob in ["kernel", *swept(df)]}
         if unknown := start.keys() - self.limits.keys() - self.knobs.keys():
             raise InputError(f"The explorer has no {min(unknown)}. It has {', '.join([*self.limits, *self.knobs])}.")
         self.group = widgets.Dropdown(description="Points", options=list(self.groups))
-        self.across = widgets.Dropdown(description="Across", options=[(label(x), x) for x in _ACROSS if x in df])
+        self.across, self.up = axis("Across", _ACROSS), axis("Up", _UP)
         self.timing_met = widgets.Checkbox(description="Meets its clock")
-        settings = [*self.limits.values(), *self.knobs.values(), self.timing_met, self.across]
-        settings = [self.group, *settings] if len(self.groups) > 1 else settings
+        settings = [*self.limits.values(), *self.knobs.values(), self.timing_met, self.across, self.up]
         for setting in settings:
-            setting.observe(self._update, "value")
+            setting.observe(self._follow, "value")
+        self.group.observe(self._enter, "value")
+        settings = [self.group, *settings] if len(self.groups) > 1 else settings
 
         self.picture = widgets.Image(layout={"width": "680px", "max_width": "100%", "object_fit": "contain"})
         self.point = widgets.Select(description="Front", rows=6, layout={"width": "30em"})
@@ -71,26 +83,45 @@ class _Explorer:
         self.answer = widgets.HTML()
         top = widgets.HBox([widgets.VBox(settings), self.picture], layout={"flex_flow": "row wrap"})
         self.box = widgets.VBox([top, widgets.HBox([self.point, self.explain]), self.answer])
-        self._update()
+        self._follow()
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         """The widgets, and the plot for a reader that cannot run them."""
         plot = {"image/png": bytes(self.picture.value), "text/plain": "<the explorer's widgets>"}
         return {**self.box._repr_mimebundle_(**options), **plot}
 
-    def _update(self, _: object = None) -> None:
-        df = self.groups[self.group.value]
-        df = df[matches(df, {knob: menu.value for knob, menu in self.knobs.items() if menu.index})]
+    def _chosen(self, group: str) -> pd.DataFrame:
+        df = self.groups[group]
+        return df[matches(df, {knob: menu.value for knob, menu in self.knobs.items() if menu.index})]
+
+    def _follow(self, _: object = None) -> None:
+        """Moves on to another set of points, if only that has any with these knobs."""
+        group = next((each for each in (self.group.value, *self.groups) if len(self._chosen(each))), self.group.value)
+        if group == self.group.value:
+            self._update()
+        self.group.value = group
+
+    def _enter(self, _: object) -> None:
+        """Frees each knob whose value the new set of points lacks."""
+        for knob, menu in self.knobs.items():
+            if menu.index and not matches(self.groups[self.group.value], {knob: menu.value}).any():
+                menu.unobserve(self._follow, "value")
+                menu.index = 0
+                menu.observe(self._follow, "value")
+        self._update()
+
+    def _update(self) -> None:
+        df = self._chosen(self.group.value)
         df = df[flag(df, "timing_met")] if self.timing_met.value else df
-        limits = {name: slider.value for name, slider in self.limits.items()}
-        within = df[df[[name.removeprefix("max_") for name in limits]].le(list(limits.values())).all(axis=1)]
+        limits = {name: box.value for name, box in self.limits.items()}
+        self.points = keeping_to(df, limits)
 
         figure, png = Figure(figsize=SIZE, layout="constrained"), io.BytesIO()
-        plot_front(within, self.across.value, ax=figure.subplots())
+        self.axes = plot_front(self.points, self.across.value, self.up.value, ax=figure.subplots())
         figure.savefig(png, format="png", dpi=110, metadata={"Software": None})
         self.picture.value = png.getvalue()
 
-        self.front = pareto(within, ("latency_us", self.across.value))
+        self.front = pareto(self.points, (self.up.value, self.across.value))
         self.point.options = list(self.front["point"])
         self.point.index = 0 if len(self.front) else None
         self._describe()
@@ -101,7 +132,8 @@ class _Explorer:
 
     def _describe(self, _: object = None) -> None:
         row = self.front[self.front["point"] == self.point.value]
-        self._say(as_text(row) if len(row) else "")
+        also = [*figures_of(self.points), self.up.value, self.across.value]
+        self._say(f"{as_text(row, also)}\n{host_share(row)}" if len(row) else "")
         self.explain.disabled = row.empty
 
     def _explain(self, _: object) -> None:

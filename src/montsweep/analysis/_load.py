@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from montsweep.analysis._columns import COUNTS, FLAGS, MEASURES, TEXT
-from montsweep.analysis._front import clock_models
+from montsweep.analysis._contests import clock_models
 from montsweep.errors import InputError
 from montsweep.model.columns import ADDED, CLOCK_MODEL, STATUSES, added_columns, knob_columns, spare
 from montsweep.support.inputs import plain, within
@@ -35,12 +35,15 @@ def load(*paths: str | os.PathLike[str]) -> pd.DataFrame:
     """
     if not paths:
         raise InputError("load needs at least one results folder, such as results/thesis.")
+    df = _joined([_points(file, name) for name, file in run_files(*paths).items()])
+    return df.assign(**{CLOCK_MODEL: clock_models(df)})
+
+
+def run_files(*paths: str | os.PathLike[str]) -> dict[str, Path]:
+    """Each path's table, by the name of its run."""
     files = list(dict.fromkeys(_table_file(Path(path)) for path in paths))
     names = [file.resolve().parent.name if file.name == "points.csv" else file.stem for file in files]
-    if len(set(names)) < len(names):
-        names = [str(file) for file in files]
-    df = _joined([_points(file, name) for file, name in zip(files, names, strict=True)])
-    return df.assign(**{CLOCK_MODEL: clock_models(df)})
+    return dict(zip(names if len(set(names)) == len(names) else map(str, files), files, strict=True))
 
 
 def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,66 +1,71 @@
 """Fills in the report's page: one file, which loads nothing from anywhere."""
 
 import base64
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+import os
+import shlex
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 
-from montsweep.analysis._columns import COUNTS, MEASURES, heading, label, swept
-from montsweep.analysis._front import contests, measured
-from montsweep.analysis._metrics import with_metrics
-from montsweep.analysis._style import provenance, styles
+from montsweep.analysis._columns import (
+    BUS_TIME,
+    COUNTS,
+    JOB,
+    MEASURES,
+    OPEN_NAMES,
+    column_of,
+    heading,
+    knobs,
+    label,
+    meaning,
+    swept,
+)
+from montsweep.analysis._contests import contests
+from montsweep.analysis._derived import with_metrics
+from montsweep.analysis._front import ranked
+from montsweep.analysis._parts import Section
+from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._select import measured
+from montsweep.analysis._style import styles
 from montsweep.analysis._tables import cells
 from montsweep.analysis._terminal import figures_of, notes
-from montsweep.model.columns import MEASURED, STATUSES, knob_columns
+from montsweep.analysis._why import Part, account, rows_of
+from montsweep.model.columns import MEASURED, STATUSES
+from montsweep.support.explanations import Explanations
 
 _MAX_FILTER_VALUES = 24
+_NO_FIGURES = (BUS_TIME, "board_format")
+_NOTE = "Note"  # No knob has a capital.
 
 
-class Picture(NamedTuple):
-    name: str
-    title: str
-    png: bytes
-    pdf: bytes
-
-
-class Table(NamedTuple):
-    name: str
-    title: str
-    note: str
-    rows: pd.DataFrame
-
-
-@dataclass
-class Section:
-    title: str
-    note: str
-    pictures: list[Picture] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-
-
-def render(title: str, df: pd.DataFrame, sections: list[Section]) -> str:
+def render(title: str, df: pd.DataFrame, sections: list[Section], files: Mapping[str, Path], place: Path) -> str:
+    """`files` has each run's table, and `place` is the page's folder."""
     environment = jinja2.Environment(loader=jinja2.PackageLoader("montsweep.analysis", "page"), autoescape=True)
-    environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+    environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "grid": _grid}
     counts = df["status"].value_counts()
+    # A table that was loaded and saved again has runs of other names.
+    folders = {run: files.get(run, next(iter(files.values()))).parent for run in df["run"].unique()}
     return environment.get_template("report.html").render(
         title=title,
         total=len(df),
         counts={status: counts[status] for status in STATUSES if status in counts},
-        sections=[section for section in sections if section.pictures or section.tables],
-        explorer=_explorer(df),
+        sections=[section for section in sections if section.pictures or section.tables or section is sections[0]],
+        explorer=_explorer(df) | _accounts(df, folders) | {"runs": _runs(folders, place)},
         causes=_causes(df),
     )
 
 
-def _grid(df: pd.DataFrame) -> list[dict[str, Any]]:
+def _grid(df: pd.DataFrame, knobs: Collection[str] = ()) -> list[dict[str, Any]]:
     """Each column with its cells as text, to show, and its numbers, to sort and plot."""
     texts = cells(df)
     columns = []
     for name in df.columns:
-        column = {"name": name, "label": label(name), "heading": heading(name), "texts": texts[name].tolist()}
+        words = {"label": label(name, knobs), "heading": heading(name, knobs), "meaning": meaning(name, knobs)}
+        column = {"name": name, **words, "texts": texts[name].tolist()}
         if pd.api.types.is_numeric_dtype(df[name]) and not pd.api.types.is_bool_dtype(df[name]):
             numbers = df[name].astype(float).clip(-1e308, 1e308)  # JSON has no infinity.
             column["numbers"] = numbers.astype(object).where(numbers.notna(), None).tolist()
@@ -69,23 +74,59 @@ def _grid(df: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _explorer(df: pd.DataFrame) -> dict[str, Any]:
-    df = with_metrics(measured(df)).reset_index(drop=True)
-    groups = contests(df)
-    df = df.dropna(axis="columns", how="all") if len(df) else df
-    figures = [name for name in dict.fromkeys([*figures_of(df), *COUNTS, *MEASURES]) if name in df]
-    figures += [name for name in df.select_dtypes("number").columns if name.startswith(("board_", "estimate_"))]
-    choices = ["kernel", *(knob for knob in swept(df) if df[knob].nunique() <= _MAX_FILTER_VALUES)]
+    """Every point, measured or not. A set's rows are in the order in which `best` breaks ties."""
+    df = with_metrics(df)
+    usable = measured(df)
+    derived = [column_of(df, name) for name in OPEN_NAMES]
+    further = [name for name in df.select_dtypes("number").columns if name.startswith(("board_", "estimate_"))]
+    wanted = dict.fromkeys([*figures_of(usable), *derived, *COUNTS, *MEASURES, *further])
+    figures = [name for name in wanted if name in df and name not in _NO_FIGURES and usable[name].notna().any()]
+    causes = df["status"] + ": " + df.reindex(columns=["message"])["message"].astype(object).fillna("").map(str)
+    table = df[["point", "kernel", "run", "status", *knobs(df)]].join(usable[figures])
+    table[_NOTE] = pd.Series(notes(usable), usable.index, object).combine_first(causes.str[:200].str.rstrip(": "))
     return {
-        "columns": _grid(df[["point", "kernel", *knob_columns(df.columns), *figures]].assign(**{"Note": notes(df)})),
-        "shown": ["point", *swept(df), *figures_of(df), "Note"],
+        "columns": _grid(table, knobs(df)),
+        "knobs": swept(df),
+        "job": JOB,
+        "shown": [name for name in figures_of(usable) if name in figures],
         "figures": figures,
-        "filters": choices,
+        "derived": [name for name in derived if name in figures],
+        "moreIsBetter": [column_of(df, "throughput"), "multiplier_utilisation"],
+        "filters": ["kernel", *(knob for knob in swept(usable) if usable[knob].nunique() <= _MAX_FILTER_VALUES)],
         "groups": [
-            {"title": title, "rows": group.index.tolist(), "provenance": provenance(group)}
-            for title, group in groups.items()
+            {"title": title, "rows": ranked(group).index.tolist(), "about": [provenance(group), host_share(group)]}
+            for title, group in contests(usable).items()
         ],
-        "styles": [[kernel, *look] for kernel, look in styles(df["kernel"]).items()],
+        "unmeasured": df.index.difference(usable.index).tolist(),
+        "styles": [[kernel, *look] for kernel, look in styles(usable["kernel"]).items()],
     }
+
+
+def _accounts(df: pd.DataFrame, folders: Mapping[str, Path]) -> dict[str, Any]:
+    """For each point, the places of its parts. Many points share a part, and the page has it once."""
+    explanations = {run: Explanations(folder) for run, folder in folders.items()}
+    texts: dict[str, int] = {}
+    topics: dict[Part, int] = {}
+    accounts = []
+    for row in rows_of(df):
+        parts = account(row, explanations[row["run"]].of(row["point"], row.get("fingerprint")))
+        accounts.append(
+            [
+                (topics.setdefault(part._replace(text=""), len(topics)), texts.setdefault(part.text, len(texts)))
+                for part in parts
+            ]
+        )
+    return {"accounts": accounts, "topics": [topic._asdict() for topic in topics], "texts": list(texts)}
+
+
+def _runs(folders: Mapping[str, Path], place: Path) -> list[list[object]]:
+    """Each run, the option that leads a command from the page's folder to it, and whether commands can read it."""
+    runs: list[list[object]] = []
+    for run, folder in folders.items():
+        path = os.path.relpath(folder.resolve(), place.resolve())
+        option = "" if path == "." else " " + shlex.quote(f"--results={path}")
+        runs.append([run, option, (folder / "sweep.json").exists()])
+    return runs
 
 
 def _causes(df: pd.DataFrame) -> list[tuple[str, str, list[str]]]:

@@ -8,12 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from msgspec import Meta, Struct
 
-from montsweep.analysis._columns import require, show
-from montsweep.analysis._front import matches, measured, select
-from montsweep.analysis._metrics import compare
+from montsweep.analysis._columns import knobs, require, show
+from montsweep.analysis._comparisons import compare
 from montsweep.analysis._plots import plot_front, plot_knob
+from montsweep.analysis._select import matches, measured, select
 from montsweep.errors import InputError
-from montsweep.model.columns import knob_columns
 from montsweep.support.inputs import choose, convert, read_toml, within
 
 _FORMAT = 1
@@ -68,7 +67,7 @@ class Study(Struct, frozen=True):
         figure = self.figures[choose(name, self.figures, "figure")]
         df = _any_of(select(self.points(df), **values), figure.where)
         title = ", ".join([figure.title, *(f"{knob} = {show(value)}" for knob, value in values.items())])
-        if figure.x in knob_columns(df.columns):
+        if figure.x in knobs(df):
             return plot_knob(df, figure.x, figure.y, lines=figure.lines, ax=ax, title=title)
         return plot_front(df, figure.x, figure.y, ax=ax, title=title)
 

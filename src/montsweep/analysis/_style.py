@@ -4,19 +4,21 @@ import math
 import textwrap
 import tomllib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from montsweep.analysis._columns import label
-from montsweep.analysis._front import clock_models, flag
-from montsweep.model.columns import UNCALIBRATED
+from montsweep.analysis._columns import knobs, label, show
+from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._select import flag
+from montsweep.model.columns import SYSTEM
 
 INK, MUTED, GRID = "#1f2933", "#616e7c", "#e4e7eb"
 SIZE = (8.0, 5.0)  # inches
@@ -27,7 +29,6 @@ _TICKS: dict[str, list[tuple[float, tuple[float, ...]]]] = {
     "x": [(15, (1, 2, 3, 5)), (100, (1, 2, 5)), (2000, (1, 3)), (math.inf, (1,))],
     "y": [(15, (1, 1.5, 2, 3, 5, 7)), (2000, (1, 2, 5)), (math.inf, (1,))],
 }
-_AREA_SOURCES = {"yosys": "synthesised by Yosys", "hls-estimate": "estimated by HLS", "vivado": "from Vivado"}
 
 
 class Style(NamedTuple):
@@ -52,30 +53,25 @@ def styles(kernels: Iterable[str]) -> dict[str, Style]:
     return looks
 
 
-def provenance(df: pd.DataFrame) -> str:
-    """Says how the figures of these points were measured."""
-
-    def values(column: str) -> list[str]:
-        return sorted(df[column].dropna().unique()) if column in df else []
-
-    sources = values("area_source")
-    estimated = "estimated, uncalibrated" if (clock_models(df) == UNCALIBRATED).any() else "estimated"
-    parts = {
-        "Backend: {}": values("backend"),
-        "Cycles: {}": values("cycles_source"),
-        "Area: {}": [_AREA_SOURCES.get(source, source) for source in sources],
-        "Clock: {}": sorted({"from Vivado" if source == "vivado" else estimated for source in sources}),
-        "Part: {}": values("part"),
-    }
-    return "  ·  ".join(form.format(", ".join(found)) for form, found in parts.items() if found)
-
-
 def axes(ax: Axes | None) -> Axes:
+    # Publishers refuse matplotlib's default, Type 3 fonts. A figure cannot carry this setting to its `savefig`.
+    mpl.rcParams.update({"pdf.fonttype": 42, "ps.fonttype": 42})
     if ax is not None:
         return ax
     import matplotlib.pyplot as plt  # Only here: a report needs no window system.
 
     return plt.subplots(figsize=SIZE, layout="constrained")[1]
+
+
+class _Ticks(MaxNLocator):
+    """Ticks that these values could take: none below 0, and none between whole numbers, unless they have such."""
+
+    def __init__(self, values: "pd.Series[float]") -> None:
+        super().__init__("auto", steps=[1, 2, 5, 10], integer=bool((values % 1 == 0).all()), min_n_ticks=1)
+        self._least = min(0, values.min()) and -math.inf
+
+    def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
+        return [tick for tick in super().tick_values(vmin, vmax) if tick >= self._least]
 
 
 def scale(axis: Axis, values: "pd.Series[float]") -> None:
@@ -85,6 +81,8 @@ def scale(axis: Axis, values: "pd.Series[float]") -> None:
         axis.axes.set(**{f"{name}scale": "log"})
         axis.set_major_locator(LogLocator(subs=next(ticks for most, ticks in _TICKS[name] if span <= most)))
         axis.set_minor_locator(NullLocator())
+    else:
+        axis.set_major_locator(_Ticks(values))
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
 
 
@@ -113,27 +111,16 @@ def finish(
     measured_by: pd.DataFrame | None = None,
 ) -> Axes:
     """Adds the title, the line that names the tools, the axes' names and the legend. All text stays plain text."""
-    tools = _wrap(provenance(df if measured_by is None else measured_by), 130)
-    pad = 20 + 9 * tools.count("\n")
-    ax.set_title(_wrap(title, 68), loc="left", fontsize=12, fontweight="bold", color=INK, pad=pad, parse_math=False)
-    ax.annotate(
-        tools,
-        (0, 1),
-        (0, 6),
-        "axes fraction",
-        "offset points",
-        size=7,
-        color=MUTED,
-        parse_math=False,
-    ).set_in_layout(False)
-    ax.set_xlabel(label(x), color=INK, parse_math=False)
-    ax.set_ylabel(label(y), color=INK, parse_math=False)
+    _head(ax, title, [provenance(df if measured_by is None else measured_by), host_share(df)])
+    ax.set_xlabel(label(x, knobs(df)), color=INK, parse_math=False)
+    ax.set_ylabel(label(y, knobs(df)), color=INK, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(MUTED)
     ax.tick_params(which="both", colors=MUTED, labelsize=9)
     ax.grid(color=GRID, linewidth=0.7)
     ax.set_axisbelow(True)
-    handles = [key(name, color=look.colour, marker=look.marker) for name, look in styles(df["kernel"]).items()]
+    looks = styles(df["kernel"])
+    handles = [key(_with_calls(name, df), color=look.colour, marker=look.marker) for name, look in looks.items()]
     handles += keys
     if not flag(df, "timing_met").all():
         handles.append(key("misses its clock", marker="o", mfc="white"))
@@ -145,8 +132,31 @@ def finish(
     return ax
 
 
+def _head(ax: Axes, title: str, remarks: list[str]) -> None:
+    """The title, and the small print below it, each broken to the width of the axes' share of the figure."""
+    grid = ax.get_gridspec()
+    inches = ax.figure.bbox.width / ax.figure.dpi / (grid.ncols if grid else 1)
+    small_print = "\n".join(_wrap(remark, int(18 * inches) - 14) for remark in remarks if remark)
+    breaks = small_print.count("\n")
+    look: dict[str, Any] = {"fontsize": 12, "fontweight": "bold", "color": INK, "parse_math": False}
+    ax.set_title(_wrap(title, int(8.5 * inches)), loc="left", pad=20 + 9 * breaks, **look)
+    place: dict[str, Any] = {"xy": (0, 1), "xytext": (0, 6), "xycoords": "axes fraction", "textcoords": "offset points"}
+    # The text runs on above the legend. A blank of its height keeps the room for it, where there is no title.
+    ax.annotate(small_print, size=7, color=MUTED, parse_math=False, **place).set_in_layout(False)
+    ax.annotate(" \n" * breaks + " ", size=7, **place)
+
+
+def _with_calls(kernel: str, df: pd.DataFrame) -> str:
+    """A kernel's name, and its calls where those differ among the points."""
+    if "calls" not in df or df["calls"].nunique() < 2 or (df.get("cycles_source", pd.Series()) == SYSTEM).any():
+        return kernel
+    calls = df.loc[df["kernel"] == kernel, "calls"].dropna()
+    span = "–".join(dict.fromkeys(map(show, (calls.min(), calls.max()))))
+    return f"{kernel}, {span} call{'s' * (span != '1')}" if span else kernel
+
+
 def _wrap(text: str, width: int) -> str:
-    return textwrap.fill(text, width, max_lines=3, break_on_hyphens=False)
+    return textwrap.fill(text, max(width, 16), max_lines=5, break_on_hyphens=False)
 
 
 def nothing(ax: Axes) -> Axes:

@@ -1,61 +1,41 @@
-"""Tables for a paper or a spreadsheet. Whatever text they hold stays text."""
+"""Tables as text, for a page or a spreadsheet. Whatever text they hold stays text."""
 
-import re
+import math
 
 import pandas as pd
 
-from montsweep.analysis._columns import heading, show
+from montsweep.analysis._columns import MEASURES, OPEN_NAMES, show
 
-_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
-_LATEX |= {"µ": r"\textmu{}", "×": r"\texttimes{}", "·": r"\textperiodcentered{}"}
-_LATEX |= {character: f"\\{character}" for character in "&%$#_{}"} | {
-    character: f"{{{character}}}" for character in "[]*"
-}
+_MOST_DECIMALS = 6
 
 
 def cells(df: pd.DataFrame) -> pd.DataFrame:
-    """The table as text, with the same number of decimals all down a column of shares or ratios."""
+    """The table as text, with the same number of decimals all down a column of figures."""
 
     def column(values: "pd.Series[float]") -> "pd.Series[str]":
-        name = str(values.name)
-        decimals = 1 if name.endswith("_pct") else 2 if name.endswith(("_ratio", "speedup", "spearman")) else None
-        if decimals is None or name.startswith("published_") or not pd.api.types.is_numeric_dtype(values):
+        if (decimals := _decimals(values)) is None:
             return values.astype(object).map(show)
         return values.map(lambda value: "" if pd.isna(value) else f"{value:z.{decimals}f}")
 
     return pd.DataFrame({name: column(df[name]) for name in df})
 
 
-def as_latex(df: pd.DataFrame, caption: str) -> str:
-    """A `table` environment. It needs the booktabs package."""
-
-    def escape(text: str) -> str:
-        return text.translate(str.maketrans(_LATEX))
-
-    def line(texts: list[str]) -> str:
-        return "    " + " & ".join(texts) + r" \\"
-
-    alignment = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in df.dtypes)
-    # A heading breaks before its unit or source, which keeps the table within a page.
-    headings = [
-        r"\shortstack{" + r"\\".join(map(escape, re.split(r" (?=\()|, ", heading(name)))) + "}" for name in df.columns
-    ]
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"  \centering\footnotesize",
-            rf"  \caption{{{escape(caption)}}}",
-            rf"  \begin{{tabular}}{{{alignment}}}",
-            r"    \toprule",
-            line(headings),
-            r"    \midrule",
-            *(line([escape(cell) for cell in row]) for row in cells(df).to_numpy().tolist()),
-            r"    \bottomrule",
-            r"  \end{tabular}",
-            "\\end{table}\n",
-        ]
-    )
+def _decimals(values: "pd.Series[float]") -> int | None:
+    """As many as give the least value three digits, and no more than the values have. None for what is quoted as is."""
+    name = str(values.name)
+    if name.startswith("published_") or not pd.api.types.is_float_dtype(values) or (values == math.inf).any():
+        return None
+    if name.endswith("_pct"):
+        return 1
+    if name.endswith(("_ratio", "speedup", "spearman")):
+        return 2
+    if name.removeprefix("baseline_").removeprefix("tool_") not in (*MEASURES, *OPEN_NAMES):
+        return None
+    sizes = values[values.abs() > 0].abs()
+    enough = 0
+    while enough < _MOST_DECIMALS and sizes.min() * 10**enough < 100 and (sizes.round(enough) != sizes).any():
+        enough += 1
+    return enough
 
 
 def as_csv(df: pd.DataFrame) -> str:

@@ -14,12 +14,12 @@ from montsweep.errors import InputError
 from montsweep.kernel import Point
 from montsweep.model.design import Hardware
 from montsweep.model.figures import Figures
+from montsweep.support.explanations import EXPLANATION
 from montsweep.support.inputs import choose
 
-__all__ = ["Backend", "Emitter", "Figures", "Options", "load_backend"]
+__all__ = ["EXPLANATION", "Backend", "Emitter", "Figures", "Options", "load_backend"]
 
 DEFAULT_BACKEND = "builtin"
-EXPLANATION = "explanation.txt"
 
 
 class Options(Struct, frozen=True, omit_defaults=True):

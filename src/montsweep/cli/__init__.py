@@ -19,6 +19,7 @@ _COMMANDS = {
     "directives": "print a point's directives as Tcl, cfg lines or pragmas",
     "best": "find the best point under limits",
     "report": "draw a sweep's figures and write its HTML page",
+    "table": "write a LaTeX table of the front, or of any points",
     "overlay": "wrap a point as a PYNQ overlay",
     "selftest": "check and time an overlay, on the board or simulated",
     "cc": "build a C program with an overlay's driver",

@@ -4,12 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
+import pandas as pd
+
+from montsweep.analysis._why import latency, rows_of
 from montsweep.backends import EXPLANATION
 from montsweep.check.evidence import REPORT
 from montsweep.coupling import measure
 from montsweep.errors import MontsweepError
 from montsweep.model.columns import MEASURED
 from montsweep.store import Row, Stored, find_point
+from montsweep.support.explanations import Explanations
 
 _FIGURES = {
     "cycles": "{cycles:,} cycles for one {operation}",
@@ -39,6 +43,8 @@ def _summary(stored: Stored) -> list[str]:
     if row["status"] in MEASURED:
         lines.append(f"  {_known(row, _FIGURES)} (cycles: {row.get('cycles_source') or 'unknown'})")
         lines.append(f"  {_known(row, _AREA)} (area: {row.get('area_source') or 'unknown'})")
+        (figures,) = rows_of(pd.DataFrame([row | {"clock_ns": stored.point.clock_ns}]))
+        lines += ["", *latency(figures)]
     return lines
 
 
@@ -65,6 +71,8 @@ def main(args: argparse.Namespace) -> int:
         print(f"\nThe kernel or a tool has changed since this row was measured.{rebuilt}")
     if (explanation := stored.folder / EXPLANATION).exists():
         print("\n" + explanation.read_text(encoding="utf-8").rstrip())
+    elif kept := Explanations(stored.results).of(stored.row["point"], stored.row.get("fingerprint")):
+        print(f"\nAs it was measured:\n\n{kept}")
     if (report := stored.folder / REPORT).exists():
         print("\n" + report.read_text(encoding="utf-8").rstrip())
     files = {

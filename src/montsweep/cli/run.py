@@ -2,13 +2,14 @@ import argparse
 import sys
 
 from montsweep.backends import DEFAULT_BACKEND, Options, backend_names
+from montsweep.cli import _choosing
 from montsweep.model.columns import FAULTS
 from montsweep.store import read_rows
 from montsweep.store.folder import POINTS, TABLE
 from montsweep.sweep.forecast import Forecast, refusals
 from montsweep.sweep.plan import DEFAULT_MARGIN, DEFAULT_TIMEOUT_S, Plan
 from montsweep.sweep.progress import summarise
-from montsweep.sweep.runner import draw, emit, execute, make_plan
+from montsweep.sweep.runner import draw, emit, execute, make_goal, make_plan
 from montsweep.sweep.space import SWEEP_FILE
 
 
@@ -32,6 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--budget", type=int, metavar="N", help="N points, picked by a search for the front")
     add("--explore", action="store_true", help="derive the knobs from the loops and arrays, and search them")
     add("--seed", type=int, default=0, help="of that search (default: 0)")
+
+    group = parser.add_argument_group("what a search is after")
+    add, names = group.add_argument, _choosing.names
+    add("--objectives", type=names, default=[], metavar="COLUMNS", help="of the front (default: latency_us,lut)")
+    add("--maximise", type=names, default=[], metavar="COLUMNS", help="those, besides throughput, to make greatest")
+    _choosing.add_limits(group)
 
     add = parser.add_argument_group("tools").add_argument
     add("--backend", default=DEFAULT_BACKEND, help=f"{' or '.join(backend_names())} (default: %(default)s)")
@@ -61,6 +68,7 @@ def main(args: argparse.Namespace) -> int:
         budget=args.budget,
         seed=args.seed,
         explore=args.explore,
+        goal=make_goal(args.objectives, args.maximise, _choosing.limits(args)),
         emit_only=args.emit_only,
         dry_run=args.dry_run,
     )
@@ -87,7 +95,10 @@ def main(args: argparse.Namespace) -> int:
     from montsweep.analysis import load, print_front
 
     rows = read_rows(plan.folder)
-    print_front(load(plan.folder))
+    if goal := plan.goal:
+        print_front(load(plan.folder), goal.objectives, maximise=goal.maximise, **goal.limits)
+    else:
+        print_front(load(plan.folder))
     print(f"\n{summarise(rows)}\nTable: {plan.folder / TABLE}", flush=True)
     if args.explore:
         print(f"Sweep file: {plan.folder / SWEEP_FILE}\n`montsweep directives POINT` prints a point's directives.")

@@ -54,8 +54,11 @@ def results_folder(results: str | os.PathLike[str]) -> Path:
 
 
 def results_folders(results: str | Path | None = None) -> list[Path]:
-    """The folder itself if it holds a sweep, or else those in it, the latest first."""
-    root = RESULTS if results is None else results_folder(results)
+    """The folder itself if it holds a sweep, or else those in it, the latest first.
+
+    Without one, it is the current folder if that holds a sweep, or else results/.
+    """
+    root = (Path() if Path(METADATA).exists() else RESULTS) if results is None else results_folder(results)
     if (root / METADATA).exists():
         return [root]
     folders = sorted((path.parent for path in root.glob(f"*/{METADATA}")), key=lambda each: -each.stat().st_mtime)

@@ -6,6 +6,7 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from montsweep.backends import DEFAULT_BACKEND, Backend, Emitter, Options, load_backend
 from montsweep.coupling import require_core
@@ -18,6 +19,9 @@ from montsweep.store.metadata import KernelSource, fingerprint
 from montsweep.support.inputs import within
 from montsweep.sweep.space import Sweep
 from montsweep.sweep.worker import Outcome, Unjudged
+
+if TYPE_CHECKING:
+    from montsweep.sweep.goal import Goal
 
 DEFAULT_TIMEOUT_S = 3600.0
 DEFAULT_MARGIN = 0.1
@@ -41,6 +45,8 @@ class Plan:
     emit_only: bool = False
     dry_run: bool = False
     explore: bool = False
+    goal: "Goal | None" = None
+    """Of a search, if it is not the front of latency and LUTs."""
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
@@ -59,6 +65,10 @@ class Plan:
             raise InputError(
                 "--budget picks points from its own results, so it cannot go with --front-of or --emit-only"
             )
+        if self.goal and not (self.budget or self.explore):
+            raise InputError("objectives and limits steer a search: add --budget, or give them to `montsweep best`")
+        if self.goal and self.budget:
+            self.goal.check({knob for grid in self.sweep.grids for knob in grid.values})
         if not 0 <= self.margin <= 1:
             raise InputError("--margin is a share from 0 to 1: write 0.1 or 10% for 10 %")
         if self.sweep.has_processor and not self.dry_run:
@@ -122,6 +132,7 @@ class Plan:
 
     def metadata(self, total: int) -> Metadata:
         selection = {"budget": self.budget, "seed": self.seed} if self.budget else {}
+        selection |= self.goal.describe() if self.goal else {}
         screen = {"front_of": self._screen.resolve().name, "margin": self.margin} if self.front_of else {}
         return Metadata(
             name=self.sweep.name,

@@ -5,7 +5,7 @@ import contextlib
 import dataclasses
 import os
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -16,9 +16,10 @@ from montsweep.errors import SetupError
 from montsweep.kernel import Point
 from montsweep.model.columns import MEASURED
 from montsweep.store import Fault, Row, Store
-from montsweep.store.folder import POINTS, TABLE, ignored_folder, known_rows
+from montsweep.store.folder import POINTS, TABLE, ignored_folder, known_rows, read_rows, replace_file
 from montsweep.support import cache
-from montsweep.support.inputs import choose
+from montsweep.support.explanations import EXPLANATIONS, Explanations, encode
+from montsweep.support.inputs import as_list, choose
 from montsweep.support.machine import FULL_DISK
 from montsweep.sweep.forecast import Forecast, note_measured
 from montsweep.sweep.plan import DEFAULT_MARGIN, DEFAULT_TIMEOUT_S, EXPLORE_BUDGET, Plan, by_fingerprint
@@ -29,6 +30,8 @@ from montsweep.sweep.worker import Job, Unjudged
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from montsweep.sweep.goal import Goal
 
 _DRAWN = ("front.png", "report.html")
 
@@ -47,6 +50,9 @@ def run(
     budget: int | None = None,
     seed: int = 0,
     explore: bool = False,
+    objectives: Sequence[str] = (),
+    maximise: Sequence[str] = (),
+    limits: Mapping[str, float] | None = None,
     tool: str | None = None,
     vivado: str | None = None,
     implement: bool = False,
@@ -58,8 +64,8 @@ def run(
     """Runs what the folder `out` lacks of a sweep, and returns the whole table.
 
     `sweep` is a sweep file's path, a bundled sweep's name, or a dict like the file or like its [space]. The other
-    arguments are the options of `montsweep run`. A dry run returns the points and their knobs, with the status
-    "infeasible", "cached" or "to run".
+    arguments are the options of `montsweep run`, with `limits` as in {"max_dsp": 8}. A dry run returns the points and
+    their knobs, with the status "infeasible", "cached" or "to run".
     """
     from montsweep.analysis import load
 
@@ -78,6 +84,7 @@ def run(
         budget=budget,
         seed=seed,
         explore=explore,
+        goal=make_goal(objectives, maximise, limits or {}),
         dry_run=dry_run,
     )
     if dry_run:
@@ -86,6 +93,14 @@ def run(
     if report:
         draw(plan.folder)
     return load(plan.folder)
+
+
+def make_goal(objectives: Sequence[str], maximise: Sequence[str], limits: Mapping[str, float]) -> "Goal | None":
+    if not (objectives or maximise or limits):
+        return None
+    from montsweep.sweep.goal import Goal
+
+    return Goal(as_list(objectives) or Goal.objectives, as_list(maximise), limits)
 
 
 def make_plan(source: SweepSource, backend: str, options: Options, **choices: object) -> Plan:
@@ -123,7 +138,7 @@ def execute(plan: Plan, quiet: bool) -> None:
     if plan.budget:
         from montsweep.sweep.search import Search
 
-        search = Search(plan.sweep, plan.seed)
+        search = Search(plan.sweep, plan.seed, plan.goal)
     points = [] if plan.budget else plan.points
     metadata = plan.metadata(min(plan.budget or len(points), plan.sweep.size))
     with Store(plan.folder, plan.backend_name) as store, contextlib.ExitStack() as stack:
@@ -154,8 +169,18 @@ def execute(plan: Plan, quiet: bool) -> None:
             store.describe(plan.metadata(search.run(plan.budget, evaluate)))
         for _ in measure(missing):
             pass
+        store.flush()
+        _keep_explanations(plan.folder)
     if missing or plan.budget:
         cache.trim()
+
+
+def _keep_explanations(folder: Path) -> None:
+    explanations = Explanations(folder)
+    rows = [row for row in read_rows(folder) if row["status"] in MEASURED and "fingerprint" in row]
+    texts = {row["fingerprint"]: text for row in rows if (text := explanations.of(row["point"], row["fingerprint"]))}
+    if texts:
+        replace_file(folder / EXPLANATIONS, encode(texts))
 
 
 def emit(plan: Plan) -> int:

@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from montsweep.analysis import load, pareto
-from montsweep.analysis._front import AXES, contests, flag, measured
+from montsweep.analysis._contests import contests
+from montsweep.analysis._front import AXES
+from montsweep.analysis._select import flag, measured
 from montsweep.errors import InputError
 from montsweep.kernel import Point
 from montsweep.operations.sizes import SCREENED_KNOBS

@@ -1,14 +1,12 @@
-"""Looks for the latency/LUT front of a space that is too large to sweep.
+"""Looks for the front of a space that is too large to sweep.
 
-Optuna's multi-objective TPE proposes a point. In a space of a few values per knob it often proposes one that is taken,
-so the point measured is the most promising free one near the proposal or near the front, as surrogate.py predicts.
-A sweep with starts of its own needs no such help: after those, the proposals are random.
+The first points are random, or the sweep's own starts. Each later one is the most promising free point near the front
+or near a random place, as surrogate.py predicts.
 
 A search keeps no state of its own. It is replayed from its seed, and points that are already stored cost nothing. So it
 resumes, a larger budget extends a smaller one, and the number of workers does not change what it picks.
 """
 
-import math
 import random
 from collections.abc import Callable, Iterable
 
@@ -20,22 +18,21 @@ from montsweep.kernel import KnobValue, Point
 from montsweep.kernel.knobs import holds
 from montsweep.store import Row
 from montsweep.support.cache import digest
+from montsweep.sweep.goal import Goal
 from montsweep.sweep.space import Grid, Sweep
 from montsweep.sweep.surrogate import Surrogate, rank
 
-_OBJECTIVES = ("latency_us", "lut")
 _RANDOM_POINTS = 16
 _BATCH = 4
 _NEIGHBOURS = 100
 _RANDOM_TRIES = 50_000
-_UNUSABLE = 100.0  # Added to a logarithmic cost, it puts a point behind every usable one.
 _Params = dict[str, int]
 """The place of a grid in the sweep, and of a value in each axis."""
 
 
 class Search:
-    def __init__(self, sweep: Sweep, seed: int) -> None:
-        self._sweep = sweep
+    def __init__(self, sweep: Sweep, seed: int, goal: Goal | None = None) -> None:
+        self._sweep, self._goal = sweep, goal or Goal()
         self._random = random.Random(seed)
         self._taken: set[str] = set()
         self._measured: list[tuple[_Params, Row]] = []
@@ -43,11 +40,6 @@ class Search:
         axes: dict[str, list[KnobValue]] = {"grid": [str(number) for number in range(len(sweep.grids))]}
         axes |= {name: values for each in self._axes for name, values in each.items()}
         self._sizes = {name: len(values) for name, values in axes.items()}
-        self._tpe = None
-        if not sweep.starts:
-            from montsweep.sweep.tpe import Tpe
-
-            self._tpe = Tpe(axes, seed, _RANDOM_POINTS)
         self._starts = [params for params, _ in self._free(map(self._params, sweep.starts))]
 
     def run(self, budget: int, evaluate: Callable[[list[Point]], list[Row]]) -> int:
@@ -55,11 +47,7 @@ class Search:
         while (done := len(self._measured)) < budget:
             size = min(max(_BATCH, done // 10), budget - done)
             batch = self._batch(size)
-            for params, row in zip(batch, evaluate([self._point(params) for params in batch]), strict=True):
-                values = np.nan_to_num(_costs(row), nan=_UNUSABLE) + _UNUSABLE * (not _usable(row))
-                if self._tpe:
-                    self._tpe.tell(params, values)
-                self._measured.append((params, row))
+            self._measured += zip(batch, evaluate([self._point(params) for params in batch]), strict=True)
             if len(batch) < size:
                 break
         if not self._measured:
@@ -72,7 +60,7 @@ class Search:
         batch, self._starts = self._starts[:size], self._starts[size:]
         self._taken.update(self._point(params).id for params in batch)
         while len(batch) < size:
-            proposal = self._tpe.propose() if self._tpe else self._any()
+            proposal = self._any()
             starts = [proposal] * _NEIGHBOURS + self._random.choices(front, k=_NEIGHBOURS) if front else []
             candidates = self._free([proposal, *map(self._near, starts)]) or self._any_free()
             if not candidates:
@@ -84,13 +72,18 @@ class Search:
 
     def _model(self) -> tuple[Surrogate | None, list[_Params]]:
         """The surrogate and the front so far, once there is enough to learn from."""
-        usable = np.array([_usable(row) for _, row in self._measured])
-        if len(usable) < (_RANDOM_POINTS if self._tpe else _BATCH) or not usable.any():
+        if not self._measured:
             return None, []
         tried = [params for params, _ in self._measured]
-        costs = np.array([_costs(row) for _, row in self._measured])
-        front = np.flatnonzero(usable)[moocore.is_nondominated(costs[usable])]
-        return Surrogate(self._sweep, list(map(self._point, tried)), costs, usable), [tried[each] for each in front]
+        costs, usable = self._goal.judge([row for _, row in self._measured])
+        if len(tried) < (_BATCH if self._sweep.starts else _RANDOM_POINTS) or np.isnan(costs).any(axis=1).all():
+            return None, []
+        # Until a point keeps to the limits, the front is of those that come nearest.
+        known = np.flatnonzero(usable if usable.any() else ~np.isnan(costs).any(axis=1))
+        rivals = costs[known, : len(self._goal.objectives)] if usable.any() else costs[known]
+        front = known[moocore.is_nondominated(rivals)] if rivals.shape[1] > 1 else known[[rivals.argmin()]]
+        surrogate = Surrogate(self._sweep, list(map(self._point, tried)), costs, usable, self._goal.bounds)
+        return surrogate, [tried[each] for each in front]
 
     def _near(self, params: _Params) -> _Params:
         """Changes up to three knobs, each by a small step or to any value."""
@@ -139,11 +132,3 @@ def _axes(grid: Grid) -> dict[str, list[KnobValue]]:
     """A parameter per knob. Kernels share one where they sweep the same values, so each learns from the others."""
     ordered = {knob: sorted(values, key=rank) for knob, values in grid.values.items()}
     return {f"{knob}-{digest(values)}": values for knob, values in ordered.items()}
-
-
-def _usable(row: Row) -> bool:
-    return bool(row.get("fits", True)) and all(name in row for name in _OBJECTIVES)
-
-
-def _costs(row: Row) -> list[float]:
-    return [math.log(row[name] or 0.5) if name in row else math.nan for name in _OBJECTIVES]

@@ -6,11 +6,12 @@ import numpy as np
 import numpy.typing as npt
 
 from montsweep.kernel import KnobValue, Point
+from montsweep.sweep.goal import Array
 from montsweep.sweep.space import Sweep
 
-Array = npt.NDArray[np.float64]
 _NOISE = 1e-3
-_SAMPLES = 64
+_SAMPLES = 32
+_RAYS = 128
 _BEYOND = math.log(2)  # How far past the worst point seen the hypervolume is counted.
 
 
@@ -20,9 +21,11 @@ def rank(value: KnobValue) -> tuple[float, str]:
 
 
 class Surrogate:
-    """`costs` holds each point's two logarithmic costs, NaN if it has none. Only `usable` ones can be on the front."""
+    """`costs` and `usable` are as `Goal.judge` gives them. The last costs are those that have `bounds`."""
 
-    def __init__(self, sweep: Sweep, points: list[Point], costs: Array, usable: npt.NDArray[np.bool_]) -> None:
+    def __init__(
+        self, sweep: Sweep, points: list[Point], costs: Array, usable: npt.NDArray[np.bool_], bounds: Array
+    ) -> None:
         values: dict[str, set[KnobValue]] = {"kernel": set(sweep.kernels)}
         for grid in sweep.grids:
             for knob, each in grid.values.items():
@@ -32,26 +35,38 @@ class Surrogate:
             for knob, each in values.items()
             if len(each) > 1
         }
-        worst = np.nanmax(costs, axis=0)
-        targets = np.column_stack([np.where(np.isnan(costs), worst, costs), usable])
+        self._bounds, self._objectives = bounds, costs.shape[1] - len(bounds)
+        least, worst = np.nanmin(costs, axis=0), np.nanmax(costs, axis=0)
+        # A point that is unusable only for a limit is told by its costs.
+        sound = usable | (costs[:, self._objectives :] > bounds).any(axis=1)
+        targets = np.column_stack([np.where(np.isnan(costs), worst, costs), sound])
         self._known = self._features(points)
         self._mean = targets.mean(axis=0)
         self._inverse = np.linalg.inv(self._likeness(self._known) + _NOISE * np.eye(len(points)))
         self._weights = self._inverse @ (targets - self._mean)
-        self._variance = ((targets - self._mean) * self._weights).mean(axis=0)[:2]
-        self._corner = worst + _BEYOND
-        self._reached = costs[usable]
-        self._draws = np.random.default_rng(0).standard_normal((_SAMPLES, 1, 2))
+        self._variance = ((targets - self._mean) * self._weights).mean(axis=0)[:-1].clip(0)
+
+        generator = np.random.default_rng(len(points))
+        self._draws = generator.standard_normal((_SAMPLES, 1, costs.shape[1]))
+        self._corner = worst[: self._objectives] + _BEYOND
+        rays = np.abs(generator.standard_normal((_RAYS, self._objectives)))
+        self._rays = rays / np.linalg.norm(rays, axis=1, keepdims=True) * (self._corner - least[: self._objectives])
+        self._reached = self._volumes(costs[usable]).max(axis=0, initial=0)
 
     def choose(self, candidates: list[Point]) -> int:
-        """The place of the candidate with the greatest expected gain. Later choices take its prediction as reached."""
+        """The place of the candidate with the greatest expected gain. Later choices take its prediction as reached.
+
+        Where none is expected to keep to the limits, it is the one that comes nearest.
+        """
         likeness = self._likeness(self._features(candidates))
         predicted = self._mean + likeness @ self._weights
+        costs, sound = predicted[:, :-1], predicted[:, -1].clip(0.01, 1)
         doubt = (1 - ((likeness @ self._inverse) * likeness).sum(axis=1)).clip(0)
-        outcomes = predicted[:, :2] + np.sqrt(np.outer(doubt, self._variance)) * self._draws
-        gain = self._hypervolume_gain(outcomes).mean(axis=0) * predicted[:, 2].clip(0.01, 1) ** 4
-        best = int(gain.round(9).argmax())
-        self._reached = np.vstack([self._reached, predicted[best, :2]])
+        outcomes = costs + np.sqrt(np.outer(doubt, self._variance)) * self._draws
+        gains = (self._volumes(outcomes) - self._reached).clip(0).mean(axis=-1) * (self._excess(outcomes) == 0)
+        best = int(np.lexsort([self._excess(costs).round(9), -(gains.mean(axis=0) * sound**4).round(9)])[0])
+        if self._excess(costs[best]) == 0:
+            self._reached = np.maximum(self._reached, self._volumes(costs[best]))
         return best
 
     def _features(self, points: list[Point]) -> Array:
@@ -67,15 +82,16 @@ class Surrogate:
         likeness: Array = np.exp(-distance / (2 * len(self._places)))
         return likeness
 
-    def _hypervolume_gain(self, outcomes: Array) -> Array:
-        """The area that each outcome would take from above the front's staircase, strip by strip."""
-        x, y = self._reached[self._reached[:, 0].argsort()].T
-        steps = np.diff(np.minimum.accumulate(y), prepend=math.inf) < 0
-        left, right, top = (
-            np.r_[-math.inf, x[steps]],
-            np.r_[x[steps], self._corner[0]],
-            np.r_[self._corner[1], y[steps]],
-        )
-        widths = (right - np.maximum(left, outcomes[..., :1])).clip(0)
-        gain: Array = (widths * (top - outcomes[..., 1:]).clip(0)).sum(axis=-1)
-        return gain
+    def _excess(self, costs: Array) -> Array:
+        excess: Array = (costs[..., self._objectives :] - self._bounds).clip(0).sum(axis=-1)
+        return excess
+
+    def _volumes(self, costs: Array) -> Array:
+        """For each ray from the corner, how far it runs through what a point beats, to the power of the objectives.
+
+        A front's hypervolume is in proportion to the mean, over the rays, of its points' greatest (Golovin and Zhang,
+        "Random hypervolume scalarizations for provable multi-objective black box optimization", 2020).
+        """
+        lengths = [(end - costs[..., at, None]) / self._rays[:, at] for at, end in enumerate(self._corner)]
+        volumes: Array = np.minimum.reduce(lengths).clip(0) ** self._objectives
+        return volumes

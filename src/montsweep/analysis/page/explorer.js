@@ -1,113 +1,183 @@
-// Ties the filters to the scatter plot and the table of points.
+// Ties the filters, the scatter plot, the table and the chosen point together, and keeps the address in step.
 
-const byId = (id) => document.getElementById(id);
-const data = JSON.parse(byId("data").textContent);
-const columns = new Map(data.columns.map((column) => [column.name, column]));
 const looks = new Map(data.styles.map(([kernel, colour, marker]) => [kernel, { colour, marker }]));
-const text = (name, row) => columns.get(name).texts[row];
-const MORE_IS_BETTER = ["multiplier_utilisation"];
-let points = [], onFront = new Set();
+let points = [], onFront = new Set(), chosen = null;
 
-function buildControls() {
-  data.groups.forEach((group, place) => byId("group").add(new Option(group.title, place)));
-  byId("group-choice").hidden = data.groups.length < 2;
-  for (const [axis, start] of [["x", "lut"], ["y", "latency_us"]])
-    for (const name of data.figures) byId(axis).add(new Option(columns.get(name).label, name, name === start, name === start));
-  for (const name of data.filters) {
-    const column = columns.get(name);
-    const values = new Set([...column.texts.keys()].sort(order(column)).map((row) => column.texts[row]));
-    const boxes = [...values].map((value) => {
-      const box = element("input", { type: "checkbox", value, defaultChecked: true });
-      box.dataset.column = name;
-      return element("label", {}, box, value || "none");
-    });
-    byId("choices").append(element("fieldset", {}, element("legend", {}, name), ...boxes));
-  }
-  const key = (name, d, look) =>
-    byId("legend").append(element("span", {}, shape("svg", { viewBox: "-8 -8 16 16" }, shape("path", { d, ...look })), ` ${name}`));
+const link = (words, onclick) => element("button", { className: "link", onclick }, words);
+const knobColumns = data.knobs.map((name) => ({ ...columns.get(name), optional: true }));
+const table = new Table(
+  byId("points"),
+  [columns.get("point"), columns.get("Note"), ...knobColumns, ...data.shown.map((name) => columns.get(name))],
+  { decorate: (line, row) => line.classList.toggle("front", onFront.has(row)), onChoose: choose, onSort: writeAddress },
+);
+
+function buildLegend() {
+  const key = (name, d, look) => {
+    const sample = shape("svg", { viewBox: "-8 -8 16 16" }, shape("path", { d, ...look }));
+    byId("legend").append(element("span", {}, sample, ` ${name}`));
+  };
   for (const [kernel, { colour, marker }] of looks) key(kernel, markerPath(marker, 0, 0, 5.5), { fill: colour });
   key("Pareto front", "M-8 0H8", { stroke: INK, "stroke-width": 1.5 });
   key("misses its clock", markerPath("o", 0, 0, 5), { fill: "none", stroke: INK });
   key("does not fit", crossPath(0, 0, 5), { stroke: INK });
 }
 
-function filtered(rows) {
-  const refused = [...document.querySelectorAll("#choices input:not(:checked)")];
-  const limits = ["lut", "dsp"].map((name) => [columns.get(name), byId(`max-${name}`).valueAsNumber]);
-  const sought = byId("search").value.trim().toLowerCase(), sound = byId("sound").checked;
-  return rows.filter((row) =>
-    refused.every((box) => text(box.dataset.column, row) !== box.value) &&
-    limits.every(([column, limit]) => !(column?.numbers[row] > limit)) &&
-    text("point", row).toLowerCase().includes(sought) &&
-    !(sound && /misses|fit/.test(text("Note", row))));
-}
-
-// The rows that no other beats in both columns. Equal points are all kept.
-function frontOf(rows, x, y) {
-  const [costX, costY] = [x, y].map(({ name, numbers }) => (row) => numbers[row] * (MORE_IS_BETTER.includes(name) ? -1 : 1));
-  const front = [];
-  for (const row of [...rows].sort((a, b) => costX(a) - costX(b) || costY(a) - costY(b))) {
-    const last = front.at(-1);
-    if (last === undefined || costY(row) < costY(last) || (costY(row) === costY(last) && costX(row) === costX(last)))
-      front.push(row);
-  }
-  return new Set(front);
-}
-
 function update() {
-  const group = data.groups[byId("group").value];
-  const [x, y] = ["x", "y"].map((axis) => columns.get(byId(axis).value));
-  const plottable = (row) => x && x.numbers[row] !== null && y.numbers[row] !== null;
+  const group = data.groups[byId("group").value] ?? { rows: [], about: [] };
+  const [x, y] = [byId("x").value, byId("y").value];
+  const plottable = (row) => number(x, row) !== null && number(y, row) !== null;
   let rows = filtered(group.rows);
-  onFront = frontOf(rows.filter(plottable), x ?? {}, y ?? {});
+  onFront = frontOf(rows.filter(plottable), x, y);
   if (byId("front-only").checked) rows = rows.filter((row) => onFront.has(row));
+  if (y) rows.sort(order(columns.get(y), sign(y)));
   points = rows.filter(plottable).map((row) => ({
-    row, x: x.numbers[row], y: y.numbers[row], onFront: onFront.has(row), ...looks.get(text("kernel", row)),
-    hollow: text("Note", row).includes("misses"), crossed: text("Note", row).includes("fit"),
+    row, x: number(x, row), y: number(y, row), onFront: onFront.has(row), ...looks.get(text("kernel", row)),
+    hollow: missesClock(row), crossed: isTooLarge(row),
   }));
-  drawScatter(byId("scatter"), points, x?.label, y?.label);
-  showRows(y ? rows.sort(order(y)) : rows);
-  byId("provenance").textContent = group.provenance;
-  byId("selection").textContent = `${rows.length} of ${group.rows.length} points; ${onFront.size} on the front, in bold.`;
+  const unmeasured = sought() ? data.unmeasured.filter((row) => isNamed(row, sought())) : [];
+  table.show([...unmeasured, ...rows]);
+  byId("provenance").textContent = group.about.filter(Boolean).join(". ");
+  byId("axes").textContent = [y, x].map((name) => columns.get(name)).filter((column) => column?.meaning)
+    .map((column) => `${column.heading}: ${column.meaning}`).join(" ");
+  describeSelection(group, rows, unmeasured);
+  plot();
+}
+
+function describeSelection(group, rows, unmeasured) {
+  const words = [`${rows.length} of ${group.rows.length} points; ${onFront.size} on the front, in bold.`];
+  if (unmeasured.length) words.push(` Also found: ${unmeasured.length} with no figures.`);
+  const best = rows.find((row) => !isTooLarge(row));
+  if (best !== undefined) words.push(" The best that fits is ", link(text("point", best), () => choose(best)), ".");
+  const others = data.groups.map((other, place) => [other, place, filtered(other.rows).length])
+    .filter(([other, , count]) => other !== group && count).slice(0, 8);
+  others.forEach(([other, place, count], at) => {
+    const go = () => { enterGroup(place); update(); choose(null); };
+    words.push(at ? "; " : " These do not compete with them: ", link(`${other.title} (${count})`, go));
+  });
+  byId("selection").replaceChildren(...words);
+}
+
+function plot() {
+  drawScatter(byId("scatter"), points, ...["x", "y"].map((axis) => columns.get(byId(axis).value)));
+  ringPoint(byId("scatter"), points.find((point) => point.row === chosen));
+}
+
+// Marks a point, or none, in the plot and the table, and says all about it.
+function choose(row) {
+  chosen = row;
+  ringPoint(byId("scatter"), points.find((point) => point.row === row));
+  table.mark(row);
+  table.reveal(row);
+  showDetail(row);
+  byId("chosen").replaceChildren();
+  if (row !== null) {
+    const summary = facts(row, [byId("y").value, byId("x").value, "dsp", "Note"]).join(" · ");
+    const why = link("Why?", () => goTo(byId("detail")));
+    byId("chosen").append(element("strong", {}, text("point", row)), ` ${summary} `, why);
+  }
+  writeAddress();
+}
+
+function goTo(part) {
+  part.tabIndex = -1;
+  part.focus({ preventScroll: true });
+  part.scrollIntoView();
+}
+
+// Chooses a point from outside the plot. The filters give way if they hide it.
+function visit(row) {
+  if (isMeasured(row) && !table.rows.includes(row)) {
+    const axes = { x: byId("x").value, y: byId("y").value };
+    if (!filtered([row]).length || byId("front-only").checked) readFilters(new URLSearchParams(axes));
+    byId("group").value = groupOf.get(row);
+    update();
+  }
+  choose(row);
+  goTo(byId("detail"));
 }
 
 // The point under the pointer, if any. One on the front wins over those that it covers.
 function pointAt(event) {
-  const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(byId("scatter").getScreenCTM().inverse());
+  const frame = byId("scatter").getBoundingClientRect(), reach = event.pointerType === "mouse" ? 12 : 24;
+  const [x, y] = [event.clientX - frame.left, event.clientY - frame.top];
   const distance = (point) => Math.hypot(point.px - x, point.py - y) - 2 * point.onFront;
-  return points.filter((point) => distance(point) < 12).sort((a, b) => distance(a) - distance(b))[0];
+  return points.filter((point) => distance(point) < reach).sort((a, b) => distance(a) - distance(b))[0];
 }
 
-function hover(event) {
+function showTip(event) {
   const point = pointAt(event), tip = byId("tip");
   tip.hidden = !point;
   if (!point) return;
-  const names = [...new Set([...data.shown, byId("x").value, byId("y").value])].filter((name) => text(name, point.row));
-  const lines = names.slice(1).map((name) => `${columns.get(name).heading}: ${text(name, point.row)}`);
-  tip.textContent = [text("point", point.row), ...lines].join("\n");
-  const frame = tip.parentElement.getBoundingClientRect();
-  const beside = (at, room, size) => `${at > room / 2 ? at - size - 14 : at + 14}px`;
-  tip.style.left = beside(event.clientX - frame.left, frame.width, tip.offsetWidth);
-  tip.style.top = beside(event.clientY - frame.top, frame.height, tip.offsetHeight);
+  const names = [...data.knobs, ...data.shown, byId("x").value, byId("y").value, "Note"];
+  tip.textContent = [text("point", point.row), ...facts(point.row, names)].join("\n");
+  const beside = (at, room, size) => Math.max(4, Math.min(at > room / 2 ? at - size - 14 : at + 14, room - size - 4));
+  const { clientWidth, clientHeight } = document.documentElement;
+  tip.style.left = `${beside(event.clientX, clientWidth, tip.offsetWidth)}px`;
+  tip.style.top = `${beside(event.clientY, clientHeight, tip.offsetHeight)}px`;
 }
 
-function choose(row) {
-  const id = text("point", row);
-  const quoted = /^[\w.-]+$/.test(id) ? id : `'${id.replaceAll("'", "'\\''")}'`;
-  byId("commands").textContent = `montsweep explain ${quoted}\nmontsweep overlay ${quoted}`;
-  byId("commands").hidden = false;
-  byId("commands").scrollIntoView({ block: "nearest" });
+function hideTip() {
+  byId("tip").hidden = true;
 }
 
-const showRows = sortableTable(byId("points"), data.shown.map((name) => columns.get(name)), (line, row) => {
-  line.classList.toggle("front", onFront.has(row));
-  line.onclick = () => choose(row);
+function writeAddress() {
+  const view = writeFilters();
+  if (table.sorting) view.set("sort", table.sorting);
+  if (chosen !== null) view.set("point", text("point", chosen));
+  if (chosen !== null && runs.size > 1) view.set("run", text("run", chosen));
+  try {
+    history.replaceState(null, "", String(view) ? `#${view}` : location.pathname + location.search);
+  } catch {
+    // A viewer that shows the page in a sandbox gives it no address.
+  }
+}
+
+function readAddress() {
+  const view = new URLSearchParams(location.hash.slice(1));
+  readFilters(view);
+  table.sorting = view.get("sort") ?? "";
+  const named = everyRow.filter((row) => text("point", row) === view.get("point"));
+  const row = named.find((each) => text("run", each) === view.get("run")) ?? named[0] ?? null;
+  if (isMeasured(row)) byId("group").value = groupOf.get(row);
+  update();
+  choose(row);
+}
+
+// An axis keeps the chosen point, and a filter lets go of it. A search for a whole id chooses that point.
+function onInput({ target }) {
+  if (target.id === "group") enterGroup(target.value);
+  else if (target.id !== "x" && target.id !== "y") followFilters();
+  update();
+  const named = target.id === "search" ? table.rows.find((row) => text("point", row).toLowerCase() === sought()) : null;
+  choose(target.id === "x" || target.id === "y" ? chosen : (named ?? null));
+}
+
+buildFilters();
+buildLegend();
+Object.assign(byId("filters"), {
+  oninput: onInput,
+  onsubmit: () => false,
+  onreset: (event) => {
+    event.preventDefault();
+    readFilters(new URLSearchParams());
+    table.sorting = "";
+    update();
+    choose(null);
+  },
 });
-buildControls();
-Object.assign(byId("filters"), { oninput: update, onreset: () => setTimeout(update), onsubmit: () => false });
 Object.assign(byId("scatter"), {
-  onpointermove: hover,
-  onpointerleave: () => { byId("tip").hidden = true; },
-  onclick: (event) => { const point = pointAt(event); if (point) choose(point.row); },
+  onpointermove: (event) => event.pointerType === "mouse" && showTip(event),
+  onpointerleave: (event) => event.pointerType === "mouse" && hideTip(),
+  onpointerup: (event) => { showTip(event); choose(pointAt(event)?.row ?? null); },
 });
-update();
+addEventListener("pointerdown", hideTip);
+addEventListener("scroll", hideTip);
+addEventListener("resize", plot);
+addEventListener("hashchange", readAddress);
+// The address holds the view, so a link within the page only scrolls.
+for (const anchor of document.querySelectorAll("nav a"))
+  anchor.onclick = () => { goTo(byId(anchor.hash.slice(1))); return false; };
+
+const opened = location.hash.slice(1);
+readAddress();
+if (opened) addEventListener("load", () => byId(opened.includes("=") ? "explore" : opened)?.scrollIntoView());

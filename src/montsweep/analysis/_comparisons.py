@@ -1,39 +1,17 @@
-"""Figures derived from the measured ones, and comparisons between designs and between runs."""
+"""Comparisons between designs, and between runs."""
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from montsweep.analysis._columns import JOB, require
-from montsweep.analysis._front import contests, measured, require_comparable
+from montsweep.analysis._contests import require_comparable, require_one_job
+from montsweep.analysis._front import ranked
+from montsweep.analysis._select import measured
 from montsweep.errors import InputError
-from montsweep.operations.sizes import JOB_KNOBS, WORD_BITS, word_products
 
-_DSP_BITS = (17, 24)  # the unsigned product that one DSP48E1 holds
 _COMPARED = ("cycles", "latency_us", "lut")
 _PAIRED = ("latency_us", "cycles", "period_ns", "lut", "ff", "dsp", "bram")
-
-
-def with_metrics(df: pd.DataFrame) -> pd.DataFrame:
-    """Adds `lut_us` (area × time), `words_per_cycle` and `multiplier_utilisation`, empty where they do not apply.
-
-    Utilisation is the word products that the operation needs, over those that the design's DSPs could have made in its
-    cycles.
-    """
-    given = df.reindex(columns=["lut", "latency_us", "bus_words", "cycles", "dsp", WORD_BITS, *JOB_KNOBS])
-    given = given.apply(pd.to_numeric, errors="coerce").astype(float)
-    cycles = given["cycles"].where(given["cycles"] > 0)
-    multipliers = given["dsp"].where(given["dsp"] > 0) / np.prod(
-        [np.ceil(given[WORD_BITS] / bits) for bits in _DSP_BITS], axis=0
-    )
-    operations, sizes = df.reindex(columns=["operation"])["operation"], given[[WORD_BITS, *JOB_KNOBS]]
-    needed = np.array(list(map(word_products, operations, sizes.to_dict("records"))), float)
-    return df.assign(
-        lut_us=given["lut"] * given["latency_us"],
-        words_per_cycle=given["bus_words"] / cycles,
-        multiplier_utilisation=needed / (multipliers * cycles),
-    )
 
 
 def compare(designs: pd.DataFrame, baselines: pd.DataFrame, on: Sequence[str] = ()) -> pd.DataFrame:
@@ -45,9 +23,8 @@ def compare(designs: pd.DataFrame, baselines: pd.DataFrame, on: Sequence[str] = 
     sides = [measured(side, [*on, *_COMPARED]) for side in (designs, baselines)]
     both = pd.concat(sides)
     require_comparable(both)
-    if len(jobs := contests(both, [column for column in JOB if column not in on])) > 1:
-        raise InputError(f"These points do different jobs ({'; '.join(jobs)}): select one, or compare on that column.")
-    fastest = [side.sort_values(["latency_us", "lut"], kind="stable") for side in sides]
+    require_one_job(both, [column for column in JOB if column not in on], "select one, or compare on that column")
+    fastest = [ranked(side, ["latency_us"]) for side in sides]
     if on:
         ours, theirs = (side.drop_duplicates(on) for side in fastest)
         pairs = ours.merge(theirs, on=on, suffixes=("", "_base"), sort=True)
@@ -98,3 +75,21 @@ def rank_agreement(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
         first, second = both.iloc[:, 0], both.iloc[:, 1]
         rows[column] = (len(both), both.corr("spearman").iloc[0, 1], (second / first)[first > 0].median())
     return pd.DataFrame.from_dict(rows, "index", columns=["points", "spearman", "median_ratio"]).rename_axis("figure")
+
+
+def changes(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """Returns a row for each figure that differs between two runs' measured points, the largest change first.
+
+    Its columns are `point`, `figure`, `a`, `b` and `change_pct`, which is empty where `a` is 0.
+    """
+    pairs = side_by_side(measured(a), measured(b))
+    rows = [
+        (point, figure, first, second)
+        for figure in _PAIRED
+        if f"{figure}_a" in pairs
+        for point, first, second in pairs[["point", f"{figure}_a", f"{figure}_b"]].dropna().itertuples(index=False)
+        if first != second
+    ]
+    df = pd.DataFrame(rows, columns=["point", "figure", "a", "b"]).astype({"a": float, "b": float})
+    df["change_pct"] = 100 * (df["b"] / df["a"].where(df["a"] > 0) - 1)
+    return df.sort_values("change_pct", key=abs, ascending=False, kind="stable", na_position="first", ignore_index=True)
