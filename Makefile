@@ -22,7 +22,7 @@ test: $(VENV)/.has-test
 	$(BIN)/python -m pytest -n $(JOBS) --maxprocesses 8 --dist worksteal $(ARGS)
 
 lab: $(VENV)/.has-lab
-	PATH="$$(cd $(BIN) && pwd):$$PATH" jupyter lab notebooks $(ARGS)
+	PATH="$$(cd $(BIN) && pwd):$$PATH" jupyter lab --LabApp.default_url=/lab/tree/notebooks $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check

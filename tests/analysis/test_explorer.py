@@ -48,3 +48,20 @@ def test_a_point_that_cannot_be_explained_says_why_as_text(tmp_path):
 def test_a_start_that_is_not_there_is_refused(tmp_path, start, answer):
     with pytest.raises(InputError, match=answer):
         explore(save(table(), tmp_path), **start)
+
+
+def test_a_typed_limit_is_applied(tmp_path):
+    explorer = explore(save(table(), tmp_path))
+    explorer.limits["max_lut"].set_state({"value": 200})  # As the browser sends it. No point has just that many.
+    assert explorer.point.options == ("piped", "twin", "small")
+
+
+def test_a_size_leads_to_its_own_points(tmp_path):
+    explorer = explore(save(table(operand_bits=[160] * 4 + [256] * 4), tmp_path), operand_bits=256)
+    assert explorer.point.options == ("huge", "late")
+    explorer.group.value = "montmul, 160 bits"
+    assert (explorer.knobs["operand_bits"].label, explorer.point.value) == ("any", "piped")
+    explorer.knobs["operand_bits"].label = "256"
+    explorer.up.value = "system_us"
+    assert explorer.point.options == ("huge", "late")
+    assert explorer.axes.get_ylabel() == "Latency with the bus (µs)"

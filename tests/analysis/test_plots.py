@@ -83,3 +83,33 @@ def test_a_bundled_kernel_has_its_own_colour_in_any_company():
     together = styles([*names, "mine"])
     assert all(styles([name])[name] == together[name] for name in names)
     assert len({look.colour for look in together.values()}) == len(names) + 1
+
+
+def test_the_legend_tells_sizes_and_calls_apart(ax):
+    larger = table(operand_bits=2048, latency_us=lambda df: 4 * df.latency_us)
+    df = pd.concat([larger, table(operand_bits=256)]).assign(calls=lambda df: 1 + 63 * (df.kernel == "alpha"))
+    legend = plot_front(df, ax=ax).get_legend()
+    names = [text.get_text() for text in legend.get_texts()]
+    assert names[:4] == ["alpha, 64 calls", "beta, 1 call", "montmul, 256 bits", "montmul, 2048 bits"]
+    assert legend.get_lines()[2].get_linestyle() != legend.get_lines()[3].get_linestyle()
+
+
+@pytest.mark.parametrize("copies", [1, 10])
+@pytest.mark.parametrize("bram", [0, [0, 0, 1, 2, 3, 3, 0, 0]])
+def test_a_count_has_only_ticks_that_it_can_take(ax, bram, copies):
+    plot_front(pd.concat([table(bram=bram)] * copies), "bram", ax=ax).figure.canvas.draw()
+    assert 0 in ax.get_xticks() and all(tick >= 0 and tick % 1 == 0 for tick in ax.get_xticks())
+
+
+def test_a_plot_takes_derived_figures_and_limits(ax):
+    plot_front(table(), "area", "throughput", ax=ax, max_lut=2000)
+    assert drawn(ax, drawstyle="steps-post") == [(1068, 25_000), (1118, 50_000), (1118, 50_000), (3236, 80_000)]
+    ax.clear()
+    plot_knob(table(), "pipeline", "throughput", ax=ax, max_dsp=8)
+    assert [y for _, y in drawn(ax, linestyle="-")] == pytest.approx([25_000, 50_000, 1e6 / 30, 80_000])
+
+
+def test_without_a_title_the_tools_are_still_inside_the_figure(ax):
+    plot_front(table(calls=64), ax=ax, title="").figure.set_size_inches(8, 3)
+    ax.figure.canvas.draw()
+    assert ax.texts[0].get_window_extent().y1 < ax.figure.bbox.y1

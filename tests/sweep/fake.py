@@ -29,6 +29,7 @@ class Fake:
         with (self.folder / "calls").open("a") as calls:
             print(point.id, file=calls)
         (folder / "top.v").write_text(point.id)
+        (folder / "explanation.txt").write_text(f"{point.id} has II=1.\n\nAll points have this paragraph.\n")
         if not (self.folder / "mended").exists():
             getattr(self, point.knobs["fault"])()
         size, lanes = point.knobs["size"], point.knobs["lanes"]

@@ -24,8 +24,14 @@ BUS_TIME = "estimate_bus_ns"
 _TERMS = tomllib.loads(files("montsweep.analysis").joinpath("terms.toml").read_text(encoding="utf-8"))
 
 
+def derived_columns(df: pd.DataFrame) -> list[str]:
+    """Those that hold BUS_TIME and the figures OPEN_NAMES."""
+    names = [BUS_TIME, *(spare(name) if spare(name) in df else name for name in OPEN_NAMES)]
+    return [name for name in names if name in df and BUS_TIME in df]
+
+
 def knobs(df: pd.DataFrame) -> list[str]:
-    derived = [name for name in OPEN_NAMES if BUS_TIME in df and spare(name) not in df]
+    derived = derived_columns(df)
     return [name for name in knob_columns(df.columns) if name not in derived]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from montsweep.analysis._columns import COUNTS, FLAGS, MEASURES, TEXT
+from montsweep.analysis._columns import COUNTS, FLAGS, MEASURES, TEXT, derived_columns
 from montsweep.analysis._contests import clock_models
 from montsweep.errors import InputError
 from montsweep.model.columns import ADDED, CLOCK_MODEL, STATUSES, added_columns, knob_columns, spare
@@ -48,6 +48,8 @@ def run_files(*paths: str | os.PathLike[str]) -> dict[str, Path]:
 
 def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """Where a knob of one table has the name of a figure, that figure goes by its spare name in all."""
+    if len(tables) > 1:  # Figures that were derived and saved can be derived again.
+        tables = [table.drop(columns=derived_columns(table)) for table in tables]
     taken = [name for name in ADDED if any(name in knob_columns(table.columns) for table in tables)]
     renamed = [
         table.rename(columns={name: spare(name) for name in added_columns(table.columns) if name in taken})

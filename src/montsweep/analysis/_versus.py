@@ -19,7 +19,7 @@ _TOOLS = ("backend", "tool_version", "part", "cycles_source", "area_source", CLO
 def changed(a: pd.DataFrame, b: pd.DataFrame) -> Section:
     names = f"a is {a['run'].iloc[0]}, and b is {b['run'].iloc[0]}."
     moved, common = changes(a, b), len(set(measured(a)["point"]) & set(measured(b)["point"]))
-    count = f"Of the {common:,} points that both measured, {moved['point'].nunique():,} have a figure that changed."
+    count = f"Of the {common:,} points that both measured, {moved['point'].nunique():,} changed."
     tables = [
         Table("tools", "How the runs were measured", "Only what differs is listed.", _tools(a, b)),
         Table("change-summary", "By figure", "A change is from a to b, over the points that changed.", _summary(moved)),

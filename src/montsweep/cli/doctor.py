@@ -14,7 +14,7 @@ from montsweep.model.design import Design
 from montsweep.overlay._provider import find_headers
 from montsweep.support.cache import cache_root, require_writable
 
-_EXTRAS = {"dask": "dask", "optuna": "search", "jupyterlab": "lab", "pynq": "pynq", "pythondata-cpu-vexriscv": "riscv"}
+_EXTRAS = {"dask": "dask", "jupyterlab": "lab", "pynq": "pynq", "pythondata-cpu-vexriscv": "riscv"}
 """Optional packages, and the extra of montsweep that brings each."""
 _TRIAL = Design("add", {"add.cpp": "int add(int a, int b) { return a + b; }"}, ("add.cpp",))
 

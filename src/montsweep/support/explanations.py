@@ -1,5 +1,6 @@
 """explanations.json: what the backend said of each point, kept beside the table for a clone that lacks points/."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Literal
@@ -36,7 +37,7 @@ class Explanations:
         if fingerprint in self._kept:
             return self._kept[fingerprint]
         file = self._results / "points" / point / EXPLANATION
-        is_id = Path(point).name == point and len(point.encode()) < 256  # A table may have any text there.
+        is_id = re.fullmatch(r"\w[\w.+-]{0,199}", point, re.ASCII)  # A table may have any text there.
         return file.read_text(encoding="utf-8").strip() if is_id and file.is_file() else ""
 
 

@@ -31,7 +31,7 @@ class Surrogate:
             for knob, each in grid.values.items():
                 values.setdefault(knob, set()).update(each)
         self._places = {
-            knob: {value: place / (len(each) - 1) for place, value in enumerate(sorted(each, key=rank))}
+            knob: {value: place / (len(each) - 1) - 0.5 for place, value in enumerate(sorted(each, key=rank))}
             for knob, each in values.items()
             if len(each) > 1
         }
@@ -56,30 +56,34 @@ class Surrogate:
     def choose(self, candidates: list[Point]) -> int:
         """The place of the candidate with the greatest expected gain. Later choices take its prediction as reached.
 
-        Where none is expected to keep to the limits, it is the one that comes nearest.
+        Where none is expected to keep to the limits, it is the one that may come nearest.
         """
-        likeness = self._likeness(self._features(candidates))
+        likeness = self._likeness(features := self._features(candidates))
         predicted = self._mean + likeness @ self._weights
         costs, sound = predicted[:, :-1], predicted[:, -1].clip(0.01, 1)
-        doubt = (1 - ((likeness @ self._inverse) * likeness).sum(axis=1)).clip(0)
+        doubt = (1 + (features**2).sum(axis=1) - ((likeness @ self._inverse) * likeness).sum(axis=1)).clip(0)
         outcomes = costs + np.sqrt(np.outer(doubt, self._variance)) * self._draws
-        gains = (self._volumes(outcomes) - self._reached).clip(0).mean(axis=-1) * (self._excess(outcomes) == 0)
-        best = int(np.lexsort([self._excess(costs).round(9), -(gains.mean(axis=0) * sound**4).round(9)])[0])
+        excess = self._excess(outcomes)
+        gains = (self._volumes(outcomes) - self._reached).clip(0).mean(axis=-1) * (excess == 0)
+        best = int(np.lexsort([excess.min(axis=0).round(9), -(gains.mean(axis=0) * sound**4).round(9)])[0])
         if self._excess(costs[best]) == 0:
             self._reached = np.maximum(self._reached, self._volumes(costs[best]))
         return best
 
     def _features(self, points: list[Point]) -> Array:
         named = ({"kernel": point.kernel.name, **point.knobs} for point in points)
-        return np.array([[at.get(knobs.get(knob, ""), 0) for knob, at in self._places.items()] for knobs in named])
+        return np.array([[at.get(knobs.get(knob, ""), -0.5) for knob, at in self._places.items()] for knobs in named])
 
     def _likeness(self, features: Array) -> Array:
-        """Of each of these points to each known one. Any change of a knob counts, and a large one twice as much."""
+        """Of each of these points to each known one. Any change of a knob counts, and a large one twice as much.
+
+        A linear term carries a knob's trend on to values that no point has had.
+        """
         distance = np.zeros((len(features), len(self._known)))
         for ours, known in zip(features.T, self._known.T, strict=True):
             apart = np.abs(ours[:, None] - known)
             distance += apart + np.minimum(8 * apart, 1)
-        likeness: Array = np.exp(-distance / (2 * len(self._places)))
+        likeness: Array = np.exp(-distance / (2 * len(self._places))) + features @ self._known.T
         return likeness
 
     def _excess(self, costs: Array) -> Array:

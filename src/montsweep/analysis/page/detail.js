@@ -51,7 +51,7 @@ function showNeighbours(row) {
     : "These results have no point that is only one knob away.";
   const words = (heading, of) => ({ name: heading, heading, texts: near.map(of) });
   const isRival = (other) => data.job.every((name) => !columns.has(name) || text(name, other) === text(name, row));
-  const note = (each) => [text("Note", each.row), isRival(each.row) ? "" : "another job"].filter(Boolean).join(", ");
+  const note = (each) => [text("Note", each.row), isRival(each.row) ? "" : "a different job"].filter(Boolean).join(", ");
   const figures = [...new Set([byId("y").value, byId("x").value, ...COMPARED])].filter((name) =>
     [row, ...near.map((each) => each.row)].some((at) => number(name, at)));
   const shown = [

@@ -7,7 +7,7 @@ const boxes = [];
 function buildFilters() {
   data.groups.forEach((group, place) => byId("group").add(new Option(group.title, place)));
   byId("group-choice").hidden = data.groups.length < 2;
-  for (const [menu, start] of [["x", "lut"], ["y", "latency_us"], ["limited", "bram"]])
+  for (const [menu, start] of [["x", "lut"], ["y", "latency_us"], ["limited", "area"]])
     for (const name of data.figures)
       byId(menu).add(new Option(columns.get(name).label, name, name === start, name === start));
   for (const name of data.filters) {
