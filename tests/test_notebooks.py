@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -30,6 +31,16 @@ def test_it_runs_on_the_committed_results_alone(path, tmp_path, monkeypatch):
     NotebookClient(fresh, timeout=900, startup_timeout=300).execute(cwd=tmp_path / "notebooks")
     assert not [output.text for output in outputs(fresh) if re.search(r"\wWarning:", output.get("text", ""))]
     assert pictures(saved) == pictures(fresh)
+
+
+@pytest.mark.parametrize("results", ["results/ladder", "results/interleaved", "tests/format_1/results"])
+def test_the_first_look_takes_any_sweep(results, tmp_path, monkeypatch):
+    cells = nbformat.read(ROOT / "notebooks/first-look.ipynb", as_version=4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    monkeypatch.chdir(tmp_path)
+    exec(code.replace("../results/thesis", str(ROOT / results)), {})
+    plt.close("all")
+    assert {path.name for path in tmp_path.glob("paper/*")} == {"front.pdf", "designs.tex"}
 
 
 @each_notebook

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from montsweep.analysis import write_report
 from montsweep.backends import Options, load_backend
 from montsweep.check import check, record
 from montsweep.cli import main
@@ -52,6 +53,9 @@ def test_a_sweep_fills_the_table_resumes_and_is_read_again(tools, run, capsys):
 
     assert main(["explain", PIPELINED, "--results", str(out)]) == 0
     assert "pipelined: II 2, depth 5" in capsys.readouterr().out
+    shutil.rmtree(out / "points")
+    page = write_report(out).read_text()
+    assert "pipelined: II 2, depth 5" in page and "(co-simulated by Vitis)" in page and "ns (routed)" in page
 
 
 def test_no_licence_stops_the_sweep_at_once(tools, run, monkeypatch, capsys):

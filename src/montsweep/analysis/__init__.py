@@ -4,7 +4,9 @@ df = load("results/thesis")
 best(df, max_lut=800, max_dsp=8)
 """
 
+from montsweep.analysis._columns import swept_knobs
 from montsweep.analysis._comparisons import changes, compare, rank_agreement, side_by_side
+from montsweep.analysis._contests import contests
 from montsweep.analysis._derived import with_metrics
 from montsweep.analysis._explorer import explore
 from montsweep.analysis._front import best, pareto, shortlist
@@ -21,6 +23,7 @@ __all__ = [
     "best",
     "changes",
     "compare",
+    "contests",
     "explore",
     "load",
     "load_study",
@@ -34,6 +37,7 @@ __all__ = [
     "select",
     "shortlist",
     "side_by_side",
+    "swept_knobs",
     "to_latex",
     "with_metrics",
     "write_report",

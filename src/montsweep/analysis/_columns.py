@@ -35,7 +35,7 @@ def knobs(df: pd.DataFrame) -> list[str]:
     return [name for name in knob_columns(df.columns) if name not in derived]
 
 
-def swept(df: pd.DataFrame) -> list[str]:
+def swept_knobs(df: pd.DataFrame) -> list[str]:
     """The knobs that take more than one value. A column that only some of a kernel's points fill is a remark."""
     varied = [knob for knob in knobs(df) if df[knob].nunique() > 1]
     return [knob for knob in varied if df[knob].isna().groupby(df["kernel"]).nunique().max() == 1]

@@ -28,7 +28,10 @@ _REFUSALS = {
 
 
 def contests(df: pd.DataFrame, columns: Sequence[str] = CONTEST) -> dict[str, pd.DataFrame]:
-    """Splits a table into the sets of points that may share a front, largest first, each under a title."""
+    """Splits a table into the sets of points that may share a front, largest first, each under a title.
+
+    The points of a set agree in each of `columns`.
+    """
     keys = [column for column in columns if column in df and df[column].nunique(dropna=False) > (column not in JOB)]
     keys = [key for key in keys if key not in METHOD or len(_methods(df)[key]) > 1]
     if not keys:

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from montsweep.analysis._columns import OPEN_NAMES, column_of, heading, label, ordered, show, swept
+from montsweep.analysis._columns import OPEN_NAMES, column_of, heading, label, ordered, show, swept_knobs
 from montsweep.analysis._contests import contests
 from montsweep.analysis._derived import with_metrics
 from montsweep.analysis._front import AXES, best, pareto
@@ -63,7 +63,7 @@ class _Explorer:
             return widgets.Dropdown(description=knob, options=options, value=value)
 
         self.limits = {f"max_{column}": limit(column) for column in _BUDGET if column in df and df[column].count()}
-        self.knobs = {knob: menu(knob) for knob in ["kernel", *swept(df)]}
+        self.knobs = {knob: menu(knob) for knob in ["kernel", *swept_knobs(df)]}
         if unknown := start.keys() - self.limits.keys() - self.knobs.keys():
             raise InputError(f"The explorer has no {min(unknown)}. It has {', '.join([*self.limits, *self.knobs])}.")
         self.group = widgets.Dropdown(description="Points", options=list(self.groups))

@@ -21,7 +21,7 @@ from montsweep.analysis._columns import (
     knobs,
     label,
     meaning,
-    swept,
+    swept_knobs,
 )
 from montsweep.analysis._contests import contests
 from montsweep.analysis._derived import with_metrics
@@ -86,13 +86,13 @@ def _explorer(df: pd.DataFrame) -> dict[str, Any]:
     table[_NOTE] = pd.Series(notes(usable), usable.index, object).combine_first(causes.str[:200].str.rstrip(": "))
     return {
         "columns": _grid(table, knobs(df)),
-        "knobs": swept(df),
+        "knobs": swept_knobs(df),
         "job": JOB,
         "shown": [name for name in figures_of(usable) if name in figures],
         "figures": figures,
         "derived": [name for name in derived if name in figures],
         "moreIsBetter": [column_of(df, "throughput"), "multiplier_utilisation"],
-        "filters": ["kernel", *(knob for knob in swept(usable) if usable[knob].nunique() <= _MAX_FILTER_VALUES)],
+        "filters": ["kernel", *(knob for knob in swept_knobs(usable) if usable[knob].nunique() <= _MAX_FILTER_VALUES)],
         "groups": [
             {"title": title, "rows": ranked(group).index.tolist(), "about": [provenance(group), host_share(group)]}
             for title, group in contests(usable).items()

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 from montsweep.analysis import _style
-from montsweep.analysis._columns import JOB, label, ordered, require, show, spelling, swept
+from montsweep.analysis._columns import JOB, label, ordered, require, show, spelling, swept_knobs
 from montsweep.analysis._contests import contests, require_comparable
 from montsweep.analysis._front import pareto, ranked, signs
 from montsweep.analysis._labels import Labels
@@ -147,7 +147,7 @@ def _make_room(ax: Axes, across: int, up: int) -> None:
 
 def _names(df: pd.DataFrame, front: pd.DataFrame, x: str, y: str) -> list[Text]:
     """Of the front's points, and of the others if there are few, in the order in which they choose their places."""
-    knobs, alone = swept(df), df["kernel"].nunique() == 1
+    knobs, alone = swept_knobs(df), df["kernel"].nunique() == 1
     texts = []
     for part, colour, size in ((front, INK, 8), (df.drop(front.index)[: _FEW * (len(df) <= _FEW)], MUTED, 7)):
         places = list(part.groupby([x, y, "kernel"], sort=False))

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 import pandas as pd
 
-from montsweep.analysis._columns import JOB, column_of, ordered, require, show, swept
+from montsweep.analysis._columns import JOB, column_of, ordered, require, show, swept_knobs
 from montsweep.analysis._contests import CONTEST, clock_models, contests
 from montsweep.analysis._derived import having
 from montsweep.analysis._front import AXES, pareto, shortlist
@@ -65,7 +65,7 @@ def _points(name: str, title: str, rows: pd.DataFrame, rivals: pd.DataFrame) -> 
 
 def knob_effects(df: pd.DataFrame) -> Section:
     section = Section("Knobs", "The least latency that each kernel reaches at each value of a knob.")
-    for knob in swept(df):
+    for knob in swept_knobs(df):
         groups = contests(df.dropna(subset=knob), [column for column in CONTEST if column != knob]).values()
         for group in islice((group for group in groups if group[knob].nunique() > 1), 1):
             section.pictures.append(draw(f"knob-{knob}", partial(plot_knob, group, knob)))
