@@ -118,7 +118,7 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("projects.jsonl"))
     args = parser.parse_args()
     if not args.clones:
-        print("Skipped: it needs a folder of cloned projects. See docs/benchmarks.md.")
+        print("Skipped: it needs a folder of cloned projects. See docs/reference/benchmarks.md.")
         return
     lines = args.out.read_text().splitlines() if args.out.exists() else []
     known = {row["design"]: row for row in map(json.loads, lines) if row["until"] == args.until}

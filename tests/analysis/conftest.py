@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 PROGRAMS = {"chromium": ("chromium", "chromium-browser"), "firefox": ("firefox-esr", "firefox")}
+# The stock browser, through WebDriver BiDi. Playwright cannot follow it back to a page that it has kept in memory.
+FIREFOX = {"channel": "moz-firefox", "firefox_user_prefs": {"browser.sessionhistory.max_total_viewers": 0}}
 
 
 @pytest.fixture(scope="module", params=PROGRAMS)
@@ -14,8 +16,8 @@ def browser(request):
     if not program:
         pytest.skip(f"{request.param} is not on PATH")
     with playwright.sync_playwright() as driver:
-        channel = "moz-firefox" if request.param == "firefox" else None  # The stock one, through WebDriver BiDi.
-        yield getattr(driver, request.param).launch(executable_path=program, channel=channel)
+        options = FIREFOX if request.param == "firefox" else {}
+        yield getattr(driver, request.param).launch(executable_path=program, **options)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from montsweep.analysis import best, load, pareto, write_report
+from montsweep.analysis._parts import Picture
 from montsweep.cli import main
 from tests.analysis.tables import save, table
 
@@ -23,13 +24,19 @@ def report(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def thesis(tmp_path_factory):
-    """A part of the committed sweep, with all its columns, as a clone has it."""
+    """The committed sweep, as a clone has it."""
     folder = tmp_path_factory.mktemp("thesis")
-    for name in ("sweep.json", "explanations.json"):
+    for name in ("points.csv", "sweep.json", "explanations.json"):
         shutil.copy(ROOT / "results/thesis" / name, folder)
-    rows = pd.read_csv(ROOT / "results/thesis/points.csv", dtype=str)
-    rows[rows.word_bits == "32"].to_csv(folder / "points.csv", index=False)
-    return write_report(folder)
+    return undrawn(folder)
+
+
+def undrawn(results, **options):
+    """A report with blank pictures, since drawing them is most of its time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("montsweep.analysis._sections.draw", lambda name, _: Picture(name, name, b"", b""))
+        patch.setattr("montsweep.analysis._report.cover", lambda _: b"")
+        return write_report(results, **options)
 
 
 def listed(page, rows="tr"):
@@ -84,7 +91,7 @@ def test_a_point_shows_its_figures_and_leads_to_its_explanation(visit, report):
 def test_text_stays_text(visit, tmp_path):
     df = table(kernel=MARKUP, message=MARKUP, backend=MARKUP, operation=["<b>"] * 4 + ["<i>"] * 4)
     df = df.replace({"small": MARKUP}).drop(columns=["ports", "pipeline"]).assign(**{"<u>": [MARKUP, "__proto__"] * 4})
-    page = visit(write_report(save(df, tmp_path / "<s>")))
+    page = visit(undrawn(save(df, tmp_path / "<s>")))
     assert page.title() == "<s> · montsweep"
     assert page.locator("b, i, u, s, img[onerror]").count() == 0
     assert page.locator(".cause pre").first.text_content() == MARKUP
@@ -164,18 +171,19 @@ def test_the_view_survives_going_back_and_can_be_shared(visit, thesis, tmp_path)
 
 
 def test_an_address_that_names_nothing_shows_everything(visit, report):
-    assert len(listed(visit(report, "#x=gone&group=9&max-lut=many&point=none&sort=-"))) == 6
+    assert len(listed(visit(report, "#x=gone&group=9&max-lut=&point=none&sort=-"))) == 6
 
 
-@pytest.mark.parametrize("by", ["latency_us", "throughput", "area", "cycles"])
-def test_the_top_row_is_the_best(visit, thesis, by):
-    page = visit(thesis, f"#max-lut=1300&max-dsp=4&y={by}")
-    assert listed(page)[0] == best(load(thesis.parent), by, max_lut=1300, max_dsp=4).point
+def test_the_top_row_is_the_best(visit, thesis):
+    page, df = visit(thesis, "#max-lut=1300&max-dsp=2"), load(thesis.parent)
+    for by in ("latency_us", "throughput", "area", "cycles", "dsp"):
+        page.locator("#y").select_option(by)
+        assert listed(page)[0] == best(df, by, max_lut=1300, max_dsp=2).point
 
 
 def test_a_filter_leads_to_the_set_that_has_its_points(visit, tmp_path):
     df = table(operand_bits=[160] * 4 + [256] * 4).drop(columns=["ports", "pipeline"])
-    page = visit(write_report(save(df, tmp_path / "sizes")))
+    page = visit(undrawn(save(df, tmp_path / "sizes")))
     page.get_by_label("160", exact=True).uncheck()
     assert listed(page) == ["huge", "late"]
     page.locator("#group").select_option(label="montmul, 160 bits")
@@ -220,7 +228,7 @@ def test_the_offered_commands_work_in_the_folder_of_the_page(visit, tmp_path, mo
     rows.loc[0, ["status", "message"]] = "infeasible", "it cannot be"
     rows.to_csv(results / "points.csv", index=False)
     for out in (results, tmp_path / "elsewhere"):
-        page = visit(write_report(results, out=out))
+        page = visit(undrawn(results, out=out))
         page.get_by_label("Name contains").fill(rows.point[0])
         monkeypatch.chdir(out)
         assert main(shlex.split(page.locator("#commands").inner_text())[1:]) == 0

@@ -1,4 +1,4 @@
-"""Holds docs/thesis.md to the committed results."""
+"""Holds docs/studies/ramesh.md to the committed results."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def df():
 def assert_in_the_page(table):
     rows = "\n".join(f"| {' | '.join(row)} |" for row in cells(table).to_numpy())
     assert len(table) >= 3
-    assert rows in (ROOT / "docs" / "thesis.md").read_text(encoding="utf-8"), f"The table should read:\n{rows}"
+    assert rows in (ROOT / "docs/studies/ramesh.md").read_text(encoding="utf-8"), f"The table should read:\n{rows}"
 
 
 @pytest.mark.parametrize("name", STUDY.tables)

@@ -71,7 +71,7 @@ def folder(tmp_path_factory):
 
 def script(after):
     """The first block of shell in the manual after those words."""
-    return re.search(rf"{after}.*?```sh\n(.*?)```", (DOCS / "files.md").read_text(), re.S)[1]
+    return re.search(rf"{after}.*?```sh\n(.*?)```", (DOCS / "reference/files.md").read_text(), re.S)[1]
 
 
 @pytest.fixture

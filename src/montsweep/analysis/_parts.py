@@ -31,6 +31,7 @@ class Table(NamedTuple):
     """If it is not simply these rows."""
     of_points: bool = False
     """The index of `rows` is then that of the report's points, and a row can be chosen."""
+    folded: bool = False
 
 
 @dataclass

@@ -40,9 +40,8 @@ def fronts(df: pd.DataFrame) -> Section:
         section.tables.append(_points(f"front{end}", f"The front{of}", front, group))
         if len(listed := shortlist(group)) > len(front):
             listed.index = group.index[listed.index]
-            section.tables.append(
-                _points(f"shortlist{end}", f"The front{of}, and each kernel's fastest", listed, group)
-            )
+            table = _points(f"shortlist{end}", f"The front{of}, and each kernel's fastest", listed, group)
+            section.tables.append(table._replace(folded=True))
     return section
 
 

@@ -77,5 +77,5 @@ def agreement(a: pd.DataFrame, b: pd.DataFrame) -> Section:
         for column in ("latency_us", "lut", "cycles", "period_ns"):
             if column in a:
                 section.pictures.append(draw(f"agreement-{column}", partial(plot_agreement, a, b, column)))
-    section.tables.append(Table("side-by-side", "Point by point", names, side_by_side(a, b)))
+    section.tables.append(Table("side-by-side", "Point by point", names, side_by_side(a, b), folded=True))
     return section

@@ -52,11 +52,12 @@ function showNeighbours(row) {
   const words = (heading, of) => ({ name: heading, heading, texts: near.map(of) });
   const isRival = (other) => data.job.every((name) => !columns.has(name) || text(name, other) === text(name, row));
   const note = (each) => [text("Note", each.row), isRival(each.row) ? "" : "a different job"].filter(Boolean).join(", ");
+  const change = ({ name, row: other }) => `${name}: ${value(name, row)} → ${value(name, other)}`;
   const figures = [...new Set([byId("y").value, byId("x").value, ...COMPARED])].filter((name) =>
     [row, ...near.map((each) => each.row)].some((at) => number(name, at)));
   const shown = [
     words("Point", (each) => text("point", each.row)),
-    words("Change", ({ name, row: other }) => `${name}: ${value(name, row)} → ${value(name, other)}`),
+    { ...words("Change", change), optional: true },
     ...figures.map((name) => ({
       ...columns.get(name),
       texts: near.map((each) => difference(name, row, each.row)),
@@ -65,8 +66,8 @@ function showNeighbours(row) {
     words("Note", note),
   ];
   const decorate = (line, place) => figures.forEach((name, column) => {
-    const change = sign(name) * ((number(name, near[place].row) ?? NaN) - (number(name, row) ?? NaN));
-    if (change) line.cells[2 + column].classList.add(change < 0 ? "gain" : "cost");
+    const loss = sign(name) * ((number(name, near[place].row) ?? NaN) - (number(name, row) ?? NaN));
+    if (loss) line.cells[2 + column].classList.add(loss < 0 ? "gain" : "cost");
   });
   byId("neighbours").hidden = !near.length;
   const onChoose = (place) => visit(near[place].row);

@@ -19,8 +19,14 @@ function order(column, sign = 1) {
 
 const definition = ({ heading, meaning }) => element("p", {}, element("strong", {}, `${heading}. `), meaning);
 
+// A column that is `optional` gives way where its table would not fit.
+function fit(frame) {
+  frame.classList.remove("narrow");
+  frame.classList.toggle("narrow", frame.scrollWidth > frame.clientWidth);
+}
+addEventListener("resize", () => document.querySelectorAll(".scroll").forEach(fit));
+
 // `decorate(line, row)` may add to each line. With `onChoose(row)`, a click or the keyboard chooses one.
-// A column that is `optional` gives way where the table would not fit.
 class Table {
   rows = [];
   lines = new Map();
@@ -45,7 +51,6 @@ class Table {
     const summary = element("summary", {}, "What the columns mean");
     const glossary = element("details", { className: "terms", hidden: !terms.length }, summary, ...terms);
     parent.replaceChildren(this.frame, this.more, glossary);
-    if (columns.some((column) => column.optional)) addEventListener("resize", () => this.fit());
   }
 
   static look(column) {
@@ -72,7 +77,7 @@ class Table {
     for (const line of this.lines.values()) this.body.append(line);
     this.more.hidden = this.rows.length <= this.limit;
     this.more.textContent = `Show more (${this.limit} of ${this.rows.length} shown)`;
-    this.fit();
+    fit(this.frame);
     this.mark(this.marked);
   }
 
@@ -92,11 +97,6 @@ class Table {
       steps[event.key]();
     };
     return line;
-  }
-
-  fit() {
-    this.frame.classList.remove("narrow");
-    this.frame.classList.toggle("narrow", this.frame.scrollWidth > this.frame.clientWidth);
   }
 
   // Tab stops at one line, the marked or the first, and the arrow keys lead on from it.
