@@ -53,7 +53,7 @@ def test_the_hosts_share_is_shown_where_it_differs(capsys):
     print_front(table(calls=[64, 64, 64, 1, 1, 1, None, None]))
     out = capsys.readouterr().out
     assert out.splitlines()[2].split()[-3:] == ["calls", "bus_words", "system_us"]
-    assert "leaves out what the host computes" in out
+    assert "leaves out what the host computes" in out and "The bus is estimated, at 165 ns" in out
 
 
 def test_a_shortlist_has_each_kernels_best():

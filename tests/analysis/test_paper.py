@@ -18,7 +18,7 @@ def body(latex):
 
 def test_a_table_of_points_has_its_label_its_notes_and_its_sources():
     df = table(kernel=["alpha"] * 3 + ["gamma"] + ["beta"] * 4)
-    latex = to_latex(shortlist(df, max_lut=2000), ["latency_us", "area"], caption="100% ours.", label="tab:ours")
+    latex = to_latex(shortlist(df, max_lut=2000), ["latency_us", "area"], caption="100% ours", label="tab:ours")
     assert [row[:2] for row in body(latex)] == [
         [r"late\textsuperscript{a}", "12.5"],
         ["piped", "20.0"],
@@ -34,6 +34,11 @@ def test_decimals_line_up():
     df = pd.DataFrame({"latency_us": [0.36, 511.4418, 7], "clock_ns": [4.375, 10, 7.5]})
     assert body(to_latex(df)) == [["0.360", "4.375"], ["511.442", r"10\phantom{.000}"], ["7.000", r"7.5\phantom{00}"]]
     assert body(to_latex(compare(table()[:3], table()[3:5]), ["speedup"])) == [["0.62"]]
+
+
+def test_a_table_has_no_symbol_that_latex_takes_from_a_bitmap_font():
+    latex = to_latex(table(), ["latency_us", "area_us"])
+    assert r"($\mu$s)" in latex and latex.isascii() and not re.search(r"\\text(mu|times|period)", latex)
 
 
 def test_a_label_stays_a_label():

@@ -18,7 +18,7 @@ from montsweep.analysis._derived import with_metrics
 from montsweep.analysis._front import AXES, best, pareto
 from montsweep.analysis._load import load
 from montsweep.analysis._plots import plot_front
-from montsweep.analysis._provenance import host_share
+from montsweep.analysis._provenance import caveats
 from montsweep.analysis._select import flag, keeping_to, matches, measured, select
 from montsweep.analysis._style import SIZE
 from montsweep.analysis._terminal import as_text, figures_of
@@ -133,7 +133,7 @@ class _Explorer:
     def _describe(self, _: object = None) -> None:
         row = self.front[self.front["point"] == self.point.value]
         also = [*figures_of(self.points), self.up.value, self.across.value]
-        self._say(f"{as_text(row, also)}\n{host_share(row)}" if len(row) else "")
+        self._say(f"{as_text(row, also)}\n{caveats(row, also)}" if len(row) else "")
         self.explain.disabled = row.empty
 
     def _explain(self, _: object) -> None:

@@ -27,7 +27,7 @@ from montsweep.analysis._contests import contests
 from montsweep.analysis._derived import with_metrics
 from montsweep.analysis._front import ranked
 from montsweep.analysis._parts import Section
-from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._provenance import caveats, provenance
 from montsweep.analysis._select import measured
 from montsweep.analysis._style import styles
 from montsweep.analysis._tables import cells
@@ -94,7 +94,11 @@ def _explorer(df: pd.DataFrame) -> dict[str, Any]:
         "moreIsBetter": [column_of(df, "throughput"), "multiplier_utilisation"],
         "filters": ["kernel", *(knob for knob in swept_knobs(usable) if usable[knob].nunique() <= _MAX_FILTER_VALUES)],
         "groups": [
-            {"title": title, "rows": ranked(group).index.tolist(), "about": [provenance(group), host_share(group)]}
+            {
+                "title": title,
+                "rows": ranked(group).index.tolist(),
+                "about": [provenance(group), caveats(group, figures)],
+            }
             for title, group in contests(usable).items()
         ],
         "unmeasured": df.index.difference(usable.index).tolist(),

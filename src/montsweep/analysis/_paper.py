@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from string import ascii_lowercase
@@ -13,7 +14,7 @@ from matplotlib.text import Text
 
 from montsweep.analysis._columns import heading, knobs, require
 from montsweep.analysis._derived import having
-from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._provenance import caveats, provenance
 from montsweep.analysis._tables import cells
 from montsweep.analysis._terminal import figures_of, notes
 from montsweep.errors import InputError
@@ -21,11 +22,11 @@ from montsweep.support.inputs import as_list
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
-_LATEX |= {"µ": r"\textmu{}", "×": r"\texttimes{}", "·": r"\textperiodcentered{}"}
+# As text symbols, these would bring bitmap fonts into a plain LaTeX document.
+_LATEX |= {"µ": r"$\mu$", "×": r"$\times$", "·": r"$\cdot$", "−": "$-$", "≤": r"$\leq$", "≥": r"$\geq$"}
 _LATEX |= {character: f"\\{character}" for character in "&%$#_{}"} | {
     character: f"{{{character}}}" for character in "[]*"
 }
-_LATEX |= {"−": r"\textminus{}", "≤": r"$\leq$", "≥": r"$\geq$"}
 _FOR_EXPERTS = ("ff", "ii", "period_ns")  # A page has no room for these as well.
 # Without a date or a version, the same figure is the same file.
 UNDATED: dict[str, dict[str, None]] = {
@@ -75,20 +76,20 @@ def to_latex(df: pd.DataFrame, columns: Sequence[str] = (), *, caption: str = ""
     if of_points:
         marks, key = _footnotes(df)
         body["point"] = body["point"] + marks
-        measuring = provenance(df).replace("  ·  ", ". ")
-        caption = " ".join(filter(None, [caption, measuring and f"{measuring}.", host_share(df)]))
+        sentences = [caption.strip(), *provenance(df).split("  ·  "), caveats(df, columns)]
+        caption = " ".join(each + "." * (each[-1] not in ".?!") for each in sentences if each)
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in rows.dtypes)
-    # A heading breaks before its unit or source, which keeps the table within a page.
-    parts = [re.split(r" (?=\()|, ", heading(name, knobs(df) if of_points else ())) for name in rows.columns]
+    headings = [_stacked(heading(name, knobs(df) if of_points else ())) for name in rows.columns]
     return "\n".join(
         [
             r"\begin{table}",
             r"  \centering\footnotesize\setlength{\tabcolsep}{4pt}",
             rf"  \caption{{{_escape(caption)}}}",
             *([rf"  \label{{{label}}}"] if label else []),
+            r"  \smallskip",
             rf"  \begin{{tabular}}{{{alignment}}}",
             r"    \toprule",
-            _line([r"\shortstack{" + r"\\".join(map(_escape, each)) + "}" for each in parts]),
+            _line(headings),
             r"    \midrule",
             *map(_line, body.to_numpy().tolist()),
             r"    \bottomrule",
@@ -114,6 +115,13 @@ def _line(texts: list[str]) -> str:
     return "    " + " & ".join(texts) + r" \\"
 
 
+def _stacked(heading: str) -> str:
+    """A heading in short lines, which keeps the table within a page. Its unit or source starts a line."""
+    parts = re.split(r" (?=\()|, ", heading)
+    lines = [line for part in parts for line in textwrap.wrap(part, 8, break_long_words=False)]
+    return r"\shortstack{" + r"\\".join(map(_escape, lines)) + "}"
+
+
 def _aligned(values: "pd.Series[float]", texts: "pd.Series[str]") -> "pd.Series[str]":
     """Pads numbers that are quoted with fewer decimals than others in their column, so that the points line up."""
     if not pd.api.types.is_float_dtype(values) or texts.empty:
@@ -121,7 +129,7 @@ def _aligned(values: "pd.Series[float]", texts: "pd.Series[str]") -> "pd.Series[
     tails = [text[text.find(".") :] if "." in text else "" for text in texts]
     missing = [re.sub(r"\d", "0", max(tails, key=len)[len(tail) :]) for tail in tails]
     padded = [rf"{text}\phantom{{{gap}}}" if text and gap else text for text, gap in zip(texts, missing, strict=True)]
-    return pd.Series(padded, texts.index)
+    return pd.Series(padded, texts.index).str.replace("^-", "$-$", regex=True)
 
 
 def _footnotes(df: pd.DataFrame) -> tuple[list[str], str]:

@@ -1,9 +1,13 @@
 """The lines that say how figures were measured, and what they leave out."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
+from montsweep.analysis._columns import BUS_TIME, column_of
 from montsweep.analysis._contests import clock_models
 from montsweep.model.columns import SYSTEM, UNCALIBRATED
+from montsweep.model.transfers import BUS_NS
 
 _AREA_SOURCES = {"yosys": "synthesised by Yosys", "hls-estimate": "estimated by HLS", "vivado": "from Vivado"}
 
@@ -27,9 +31,13 @@ def provenance(df: pd.DataFrame) -> str:
     return "  ·  ".join(form.format(", ".join(found)) for form, found in parts.items() if found)
 
 
-def host_share(df: pd.DataFrame) -> str:
-    """A warning, if any of these points leaves a part of its operation to the host."""
-    known = df.reindex(columns=["calls", "cycles_source"])
-    if ((known["calls"] > 1) & (known["cycles_source"] != SYSTEM)).any():
-        return "Where an operation takes several calls, its latency leaves out what the host computes between them."
-    return ""
+def caveats(df: pd.DataFrame, shown: Collection[str]) -> str:
+    """What a reader must know who sees the columns `shown` of these points."""
+    known = df.reindex(columns=["calls", "cycles_source", BUS_TIME])
+    alone = known[known["cycles_source"] != SYSTEM]
+    sentences = []
+    if (alone["calls"] > 1).any():
+        sentences.append("Latency leaves out what the host computes between calls.")
+    if len(alone) and column_of(df, "system_us") in shown:
+        sentences.append(f"The bus is estimated, at {alone[BUS_TIME].fillna(BUS_NS['c']).max():g} ns a word.")
+    return " ".join(sentences)

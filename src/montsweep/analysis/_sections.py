@@ -14,7 +14,7 @@ from montsweep.analysis._front import AXES, pareto, shortlist
 from montsweep.analysis._paper import paper_columns, to_latex
 from montsweep.analysis._parts import Section, Table, ascii_slug, draw, new_axes, saved, slug
 from montsweep.analysis._plots import plot_front, plot_knob
-from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._provenance import caveats, provenance
 from montsweep.analysis._select import measured
 from montsweep.analysis._study import Study
 from montsweep.analysis._terminal import figures_of, notes
@@ -59,7 +59,9 @@ def _points(name: str, title: str, rows: pd.DataFrame, rivals: pd.DataFrame) -> 
     latex = to_latex(rows, paper_columns(rivals), caption=f"{title}.", label=f"tab:{ascii_slug(name)}")
     shown = having(rows, figures_of(rivals))[["point", *figures_of(rivals)]].assign(note=notes(rows))
     shown = shown if shown["note"].any() else shown.drop(columns="note")
-    return Table(slug(name), title, f"{provenance(rivals)}. {host_share(rows)}", shown, latex, of_points=True)
+    return Table(
+        slug(name), title, f"{provenance(rivals)}. {caveats(rows, shown.columns)}", shown, latex, of_points=True
+    )
 
 
 def knob_effects(df: pd.DataFrame) -> Section:

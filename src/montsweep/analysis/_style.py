@@ -14,14 +14,16 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 
 from montsweep.analysis._columns import knobs, label, show
-from montsweep.analysis._provenance import host_share, provenance
+from montsweep.analysis._provenance import caveats, provenance
 from montsweep.analysis._select import flag
 from montsweep.model.columns import SYSTEM
 
 INK, MUTED, GRID = "#1f2933", "#616e7c", "#e4e7eb"
 SIZE = (8.0, 5.0)  # inches
+_NARROW_INCHES = 4.5  # A column of a paper. There the legend goes below the plot.
 
 _STYLES = tomllib.loads(files("montsweep.analysis").joinpath("styles.toml").read_text(encoding="utf-8"))
 # The ticks in a decade, by the most that the values may span. Numbers need more room across than up.
@@ -79,6 +81,7 @@ def scale(axis: Axis, values: "pd.Series[float]") -> None:
     if values.min() > 0 and (span := values.max() / values.min()) >= 4:
         name = axis.axis_name  # type: ignore[attr-defined]
         axis.axes.set(**{f"{name}scale": "log"})
+        span **= 2 if _inches(axis.axes) < _NARROW_INCHES else 1  # Half the room takes half the ticks.
         axis.set_major_locator(LogLocator(subs=next(ticks for most, ticks in _TICKS[name] if span <= most)))
         axis.set_minor_locator(NullLocator())
     else:
@@ -111,7 +114,7 @@ def finish(
     measured_by: pd.DataFrame | None = None,
 ) -> Axes:
     """Adds the title, the line that names the tools, the axes' names and the legend. All text stays plain text."""
-    _head(ax, title, [provenance(df if measured_by is None else measured_by), host_share(df)])
+    _head(ax, title, [provenance(df if measured_by is None else measured_by), caveats(df, (x, y))])
     ax.set_xlabel(label(x, knobs(df)), color=INK, parse_math=False)
     ax.set_ylabel(label(y, knobs(df)), color=INK, parse_math=False)
     ax.spines[["top", "right"]].set_visible(False)
@@ -126,16 +129,25 @@ def finish(
         handles.append(key("misses its clock", marker="o", mfc="white"))
     if not flag(df, "fits").all():
         handles.append(key("does not fit", marker="x", color=INK))
-    legend = ax.legend(handles=handles, loc="upper left", bbox_to_anchor=(1.0, 1), frameon=False, fontsize=9)
+    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.0, 1), "fontsize": 9, "handlelength": 3}
+    if _inches(ax) < _NARROW_INCHES:
+        below = offset_copy(ax.transAxes, ax.get_figure(), y=-30, units="points")  # type: ignore[arg-type]
+        place = {"loc": "upper center", "bbox_to_anchor": (0.45, 0), "bbox_transform": below, "fontsize": 7, "ncols": 2}
+    legend = ax.legend(handles=handles, frameon=False, **place)
     for text in legend.get_texts():
         text.set(text=_wrap(text.get_text(), 24), parse_math=False, color=INK)
     return ax
 
 
-def _head(ax: Axes, title: str, remarks: list[str]) -> None:
-    """The title, and the small print below it, each broken to the width of the axes' share of the figure."""
+def _inches(ax: Axes) -> float:
+    """The width of the axes' share of the figure."""
     grid = ax.get_gridspec()
-    inches = ax.figure.bbox.width / ax.figure.dpi / (grid.ncols if grid else 1)
+    return ax.figure.bbox.width / ax.figure.dpi / (grid.ncols if grid else 1)
+
+
+def _head(ax: Axes, title: str, remarks: list[str]) -> None:
+    """The title, and the small print below it, each broken to fit."""
+    inches = _inches(ax)
     small_print = "\n".join(_wrap(remark, int(18 * inches) - 14) for remark in remarks if remark)
     breaks = small_print.count("\n")
     look: dict[str, Any] = {"fontsize": 12, "fontweight": "bold", "color": INK, "parse_math": False}

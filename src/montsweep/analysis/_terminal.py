@@ -9,7 +9,7 @@ from montsweep.analysis._columns import column_of, show
 from montsweep.analysis._contests import clock_models, contests
 from montsweep.analysis._derived import having
 from montsweep.analysis._front import AXES, ON_FRONT, pareto
-from montsweep.analysis._provenance import host_share
+from montsweep.analysis._provenance import caveats
 from montsweep.analysis._select import flag, keeping_to, measured
 from montsweep.model.columns import MEASURED, STATUSES, UNCALIBRATED
 from montsweep.support.inputs import as_list
@@ -28,10 +28,10 @@ def print_front(
         cause = "keeps to the limits" if len(measured(df, columns)) else "has been measured"
         print(f"No point {cause}, so there is no front.")
     for title, group in groups.items():
-        front = pareto(group, columns, maximise=maximise)
-        print(f"\nPareto front{title and f' of {title}'}\n{as_text(front, [*figures_of(group), *columns])}")
-        if share := host_share(front):
-            print(share)
+        front, shown = pareto(group, columns, maximise=maximise), [*figures_of(group), *columns]
+        print(f"\nPareto front{title and f' of {title}'}\n{as_text(front, shown)}")
+        if warning := caveats(front, shown):
+            print(warning)
         if (clock_models(group) == UNCALIBRATED).any():
             print("These clocks are uncalibrated estimates, too short through DSPs: run the sweep again.")
 

@@ -22,7 +22,7 @@ def main(args: argparse.Namespace) -> int:
     from montsweep.analysis import best
     from montsweep.analysis._columns import require
     from montsweep.analysis._contests import ACROSS_RUNS, CONTEST, contests
-    from montsweep.analysis._provenance import host_share, provenance
+    from montsweep.analysis._provenance import caveats, provenance
     from montsweep.analysis._select import limited, measured
     from montsweep.analysis._terminal import as_text, figures_of
 
@@ -43,7 +43,8 @@ def main(args: argparse.Namespace) -> int:
             continue
         row = group[(group["point"] == point["point"]) & (group["run"] == point["run"])]
         heading = "\n" * found + f"Best{title and f' of {title}'}" + f", from {point['run']}" * args.across
-        lines = [heading, as_text(row, [*figures_of(group), by, *limited(limits)]), provenance(row), host_share(row)]
+        shown = [*figures_of(group), by, *limited(limits)]
+        lines = [heading, as_text(row, shown), provenance(row), caveats(row, shown)]
         print(point["point"] if args.id else "\n".join(filter(None, lines)))
         found = True
     return 0 if found else 1

@@ -47,9 +47,11 @@ def main(args: argparse.Namespace) -> int:
     if table.empty:
         raise InputError("no measured point keeps to these limits; `montsweep best` names the nearest")
     job = [name for name in JOB if name in table and table[name].nunique() > 1]
+    # A page has room for other objectives only in place of the usual figures.
+    usual = [name for name in paper_columns(table) if args.objectives is AXES or name in ("run", "calls", "bus_words")]
     latex = to_latex(
         table,
-        args.columns or [*job, *paper_columns(table), *args.objectives],
+        args.columns or [*job, *args.objectives, *usual],
         caption=args.caption,
         label=args.label,
     )
