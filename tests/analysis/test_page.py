@@ -86,6 +86,7 @@ def test_a_point_shows_its_figures_and_leads_to_its_explanation(visit, report):
     assert {"huge", "LUTs: 60000", "Ports: unconstrained"} <= set(page.locator("#tip").inner_text().split("\n"))
     fastest.click(force=True)
     assert "montsweep explain huge" in page.locator("#commands").inner_text()
+    assert "have no sweep.json" in page.locator("#about-commands").inner_text()
 
 
 def test_text_stays_text(visit, tmp_path):
@@ -118,6 +119,7 @@ def test_a_chosen_point_is_marked_and_says_why(visit, thesis):
     for words in ("initiation interval", "loop row has II=2: t", "DSP48E1", "against the reference of montmul"):
         assert words in said
     assert "2,496 cycles (simulated) × 5 ns = 12.48 µs" in said and "32 calls" in said
+    assert page.locator("#about-commands").inner_text() == "Run them in this page's folder."
     near = neighbours(page)
     assert near["fios-p4-pipe-5ns"][:2] == ["ports: 3 → 4", "7.36 (−41 %)"]
     assert near["fios-p2-pipe-5ns"][-1].startswith("infeasible: ")

@@ -12,6 +12,7 @@ from montsweep.backends import Options, load_backend
 from montsweep.check import check, record
 from montsweep.cli import main
 from montsweep.sim.simulation import Simulation
+from montsweep.support.explanations import Explanations
 from tests.standin import calls
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -136,6 +137,7 @@ def test_any_project_is_imported(tmp_path, monkeypatch, capsys):
         shutil.copy(FIXTURES / fixture, Path("lab", path))
     assert main(["import", "lab"]) == 1
     rows = table("results/lab-imported")
+    assert "scheduled it" in Explanations(Path("results/lab-imported")).of("_new_one-hls", None)
     assert rows.status.to_dict() == {
         "_new_one-hls": "ok",
         "bad-damaged": "failed",

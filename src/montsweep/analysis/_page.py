@@ -1,6 +1,7 @@
 """Fills in the report's page: one file, which loads nothing from anywhere."""
 
 import base64
+import json
 import os
 import shlex
 from collections.abc import Collection, Mapping
@@ -124,13 +125,20 @@ def _accounts(df: pd.DataFrame, folders: Mapping[str, Path]) -> dict[str, Any]:
 
 
 def _runs(folders: Mapping[str, Path], place: Path) -> list[list[object]]:
-    """Each run, the option that leads a command from the page's folder to it, and whether commands can read it."""
+    """Each run, the option that leads a command from the page's folder to it, and the kernels that it can build."""
     runs: list[list[object]] = []
     for run, folder in folders.items():
         path = os.path.relpath(folder.resolve(), place.resolve())
         option = "" if path == "." else " " + shlex.quote(f"--results={path}")
-        runs.append([run, option, (folder / "sweep.json").exists()])
+        runs.append([run, option, _kernels(folder)])
     return runs
+
+
+def _kernels(folder: Path) -> list[str]:
+    try:
+        return list(json.loads((folder / "sweep.json").read_bytes())["kernels"])
+    except (OSError, ValueError, LookupError, TypeError):  # A report needs only the table.
+        return []
 
 
 def _causes(df: pd.DataFrame) -> list[tuple[str, str, list[str]]]:

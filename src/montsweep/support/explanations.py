@@ -37,8 +37,12 @@ class Explanations:
         if fingerprint in self._kept:
             return self._kept[fingerprint]
         file = self._results / "points" / point / EXPLANATION
-        is_id = re.fullmatch(r"\w[\w.+-]{0,199}", point, re.ASCII)  # A table may have any text there.
-        return file.read_text(encoding="utf-8").strip() if is_id and file.is_file() else ""
+        return file.read_text(encoding="utf-8").strip() if is_id(point) and file.is_file() else ""
+
+
+def is_id(text: str) -> bool:
+    """Whether it can name a point's folder. A table or an import may have any text in that place."""
+    return bool(re.fullmatch(r"\w[\w.+-]*", text)) and len(text.encode()) < 256
 
 
 def encode(texts: Mapping[str, str]) -> bytes:

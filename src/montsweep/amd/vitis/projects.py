@@ -9,7 +9,7 @@ from pathlib import Path
 from montsweep.amd.vitis.generations import DIALECTS, GENERATIONS
 from montsweep.amd.vitis.job import JOB, read_job
 from montsweep.amd.vitis.script import SOLUTION
-from montsweep.amd.vitis.solution import REPORTS, read_figures, read_synthesis
+from montsweep.amd.vitis.solution import REPORTS, explain, read_figures, read_synthesis
 from montsweep.amd.vivado.implement import IMPLEMENT, ROUTED, add_note, read_routed
 from montsweep.amd.vivado.log import check_log, parse_log
 from montsweep.amd.vivado.text import read_text
@@ -36,6 +36,7 @@ class Found:
     tool_version: str = ""
     outcome: Figures | MontsweepError | None = None
     """None for a point that has not been run."""
+    explanation: str = ""
 
 
 def find_projects(root: Path) -> Iterator[Found]:
@@ -61,6 +62,7 @@ def _own(folder: Path) -> Found:
             check_log(log)
         synthesis = read_synthesis(solution / REPORTS)
         found.tool_version = synthesis.tool_version
+        found.explanation = explain(synthesis, read_text(log) if log else "")
         found.outcome = _implemented(read_figures(solution, synthesis, job), folder)
     except _FAULTS as error:
         found.outcome = error
@@ -91,7 +93,7 @@ def _foreign(reports: Path, root: Path) -> Found:
         synthesis = read_synthesis(reports)
         found.kernel, found.knobs = synthesis.top, {CLOCK: synthesis.target_clock_ns}
         found.part = re.sub(r"-(?=[a-z])", "", synthesis.part, count=1)  # Newer reports add a dash before the package.
-        found.tool_version = synthesis.tool_version
+        found.tool_version, found.explanation = synthesis.tool_version, explain(synthesis, "")
         found.outcome = read_figures(solution, synthesis, None)
     except _FAULTS as error:
         found.outcome = error

@@ -1,7 +1,7 @@
 // All that the page knows of one point: why it has its figures, its neighbours, and the commands for it.
 
 const COMPARED = ["latency_us", "cycles", "lut", "dsp", "bram"];
-const runs = new Map(data.runs.map(([run, option, isReadable]) => [run, { option, isReadable }]));
+const runs = new Map(data.runs.map(([run, option, kernels]) => [run, { option, kernels }]));
 
 // Each of these columns that the point has a value in, as "LUTs: 281".
 function facts(row, names) {
@@ -19,14 +19,16 @@ function showDetail(row) {
   byId("facts").replaceChildren(...facts(row, names).map((fact) => element("span", {}, fact)));
   byId("account").replaceChildren(...data.accounts[row].map(([topic, at]) => part(data.topics[topic], data.texts[at])));
   showNeighbours(row);
-  byId("about-commands").textContent = runs.get(text("run", row)).isReadable
+  byId("about-commands").textContent = runs.get(text("run", row)).kernels.includes(text("kernel", row))
     ? "Run them in this page's folder."
-    : "They need the whole results folder, and this table has no sweep.json beside it.";
+    : "They will not work on these results, which have no sweep.json that says where this kernel is.";
 }
 
 function part({ title, meaning, verbatim, folded }, said) {
   const note = element("p", { className: "note", hidden: !meaning }, meaning);
-  const body = element(verbatim ? "pre" : "p", { className: "said" }, said);
+  // A line with columns is not wrapped, so that they stay in line.
+  const line = (words) => element("span", { className: /\S {2}/.test(words) ? "columns" : "" }, `${words}\n`);
+  const body = element(verbatim ? "pre" : "p", { className: "said" }, ...said.split("\n").map(line));
   return element(folded ? "details" : "div", {}, element(folded ? "summary" : "h4", {}, title), note, body);
 }
 
