@@ -70,4 +70,5 @@ class Goal:
 
 
 def _logarithm(values: Array) -> Array:
-    return np.log(np.where(values <= 0, _ZERO, values.clip(max=_INFINITY)))
+    logarithms: Array = np.log(np.where(values <= 0, _ZERO, values.clip(max=_INFINITY)))
+    return logarithms
