@@ -92,6 +92,7 @@ def test_a_report_on_two_runs_says_what_changed(tmp_path):
     assert moved[["point", "figure"]].to_numpy().tolist() == [["beaten", "lut"], ["beaten", "latency_us"]]
     assert moved.change_pct.tolist() == pytest.approx([-75, -10])
     assert changes(before, before).empty
+    assert set(changes(before, before.assign(bus_words=250)).change_pct) == {-50}
 
     page = write_report(save(before, tmp_path / "a"), save(after, tmp_path / "b"))
     assert "Of the 4 points that both measured, 1 changed" in page.read_text()

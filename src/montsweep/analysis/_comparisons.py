@@ -53,11 +53,15 @@ def compare(designs: pd.DataFrame, baselines: pd.DataFrame, on: Sequence[str] = 
 
 def side_by_side(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
     """Returns a row for each point of either run, with its status and figures in both: `lut_a`, `lut_b` and so on."""
+    return _paired(a, b, [column for column in _PAIRED if column in a and column in b])
+
+
+def _paired(a: pd.DataFrame, b: pd.DataFrame, figures: list[str]) -> pd.DataFrame:
     for run in (a, b):
         require(run, ["point", "kernel", "status"])
         if run["point"].duplicated().any():
             raise InputError("A point is in one of these tables twice: load each run on its own.")
-    columns = ["status", *(column for column in _PAIRED if column in a and column in b)]
+    columns = ["status", *figures]
     keys = ["point", "kernel"]
     pairs = a[keys + columns].merge(b[keys + columns], on=keys, how="outer", suffixes=("_a", "_b"))
     return pairs[keys + [f"{column}_{side}" for column in columns for side in "ab"]]
@@ -82,11 +86,11 @@ def changes(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
 
     Its columns are `point`, `figure`, `a`, `b` and `change_pct`, which is empty where `a` is 0.
     """
-    pairs = side_by_side(measured(a), measured(b))
+    figures = [figure for figure in (*_PAIRED, "ii", "calls", "bus_words", "power_w") if figure in a and figure in b]
+    pairs = _paired(measured(a), measured(b), figures)
     rows = [
         (point, figure, first, second)
-        for figure in _PAIRED
-        if f"{figure}_a" in pairs
+        for figure in figures
         for point, first, second in pairs[["point", f"{figure}_a", f"{figure}_b"]].dropna().itertuples(index=False)
         if first != second
     ]

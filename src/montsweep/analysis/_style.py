@@ -70,7 +70,7 @@ class _Ticks(MaxNLocator):
 
     def __init__(self, values: "pd.Series[float]") -> None:
         super().__init__("auto", steps=[1, 2, 5, 10], integer=bool((values % 1 == 0).all()), min_n_ticks=1)
-        self._least = min(0, values.min()) and -math.inf
+        self._least = 0 if values.min() >= 0 else -math.inf
 
     def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:
         return [tick for tick in super().tick_values(vmin, vmax) if tick >= self._least]
