@@ -1,9 +1,10 @@
 """How much of a true front `--budget` finds, beside Optuna's samplers and random sampling.
 
     python benchmarks/search.py [SEEDS [METHOD ...]]
+    python benchmarks/search.py measure               brings benchmarks/spaces up to date, in up to an hour
 
-Each method is replayed on finished sweeps: the committed `thesis`, and all that `--explore` derives from two examples.
-Those two are measured first, into build/search. Optuna's samplers need `optuna`, and its GP `torch` and `scipy` too.
+Each method is replayed on committed tables: `thesis`, and every point that `--explore` derives from two examples. So no
+tool runs. Optuna's samplers need `optuna`, and its GP `torch` and `scipy` too.
 """
 
 import importlib.util
@@ -24,6 +25,9 @@ from montsweep.sweep.search import Search, _axes
 from montsweep.sweep.space import load_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
+SPACES = ROOT / "benchmarks/spaces"
+EXPLORED = {"histogram": (20, 48), "matmul": (12, 20)}
+"""Each example, and the budgets to try. 20 is the default of --explore."""
 TARGET = 0.98
 RANDOM_POINTS = 16
 FREE_TRIES = 10
@@ -33,12 +37,14 @@ FREE_TRIES = 10
 def spaces():
     """Each space's name, its sweep, its feasible rows by id, and the budgets to try."""
     yield "thesis", load_sweep("thesis"), feasible(ROOT / "results/thesis"), (30, 105)
-    for name in ("histogram", "matmul"):
-        folder = ROOT / "build/search" / name
-        folder.mkdir(parents=True, exist_ok=True)
-        sweep = explored(load_sweep(ROOT / "examples" / name), folder, needs_our_compiler=True)
-        montsweep.run(folder / "sweep.toml", folder, report=False, quiet=True)
-        yield f"{name} --explore", sweep, feasible(folder), (20, 40)
+    for name, budgets in EXPLORED.items():
+        yield f"{name} --explore", load_sweep(SPACES / name / "sweep.toml"), feasible(SPACES / name), budgets
+
+
+def measure():
+    for name in EXPLORED:
+        explored(load_sweep(ROOT / "examples" / name), SPACES / name, needs_our_compiler=True)
+        montsweep.run(SPACES / name / "sweep.toml", SPACES / name, report=False)
 
 
 def feasible(folder):
@@ -151,4 +157,4 @@ def main(seeds=20, *names):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    measure() if sys.argv[1:] == ["measure"] else main(*sys.argv[1:])
