@@ -30,7 +30,13 @@ def test_a_new_kernel_is_checked_and_measured_with_the_real_tools(folder, tmp_pa
     assert 32 < row["cycles"] < 48
 
     drawn = {path: path.stat().st_mtime_ns for path in tmp_path.glob("results/My Dot/*.*") if path.is_file()}
-    assert {path.name for path in drawn} == {"points.csv", "sweep.json", "front.png", "report.html"}
+    assert {path.name for path in drawn} == {
+        "points.csv",
+        "sweep.json",
+        "explanations.json",
+        "front.png",
+        "report.html",
+    }
     assert main(["run", "My Dot"]) == 0
     assert {path: path.stat().st_mtime_ns for path in drawn} == drawn
 

@@ -39,6 +39,11 @@ def write_report(
     if other is not None and len(runs) != 2:
         raise InputError(f"{results} and {other} must be two different runs, with points in both.")
 
+    own = {path: load_study(path) for path in studies}
+    for path, study in own.items():
+        if study.points(df).empty:
+            raise InputError(f"{path}: no measured point here has the values in the study's `where`.")
+
     if other is None:
         sections = [fronts(df), knob_effects(measured(df, AXES))]
         for name in bundled_studies():
@@ -48,10 +53,7 @@ def write_report(
     else:
         sections = [changed(*runs.values()), fronts(df), agreement(*runs.values())]
         folder /= f"versus-{slug(list(runs)[1])}"
-    for path in studies:
-        study = load_study(path)
-        if study.points(df).empty:
-            raise InputError(f"{path}: no measured point here has the values in the study's `where`.")
+    for path, study in own.items():
         if str(path) not in bundled_studies() or all(section.title != study.title for section in sections):
             sections += of_study(df, study, Path(path).stem)
 

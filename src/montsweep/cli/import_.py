@@ -8,11 +8,9 @@ from montsweep.amd.vitis.projects import Found, find_projects
 from montsweep.backends import Figures
 from montsweep.errors import InputError, WrongResult
 from montsweep.model.columns import FAULTS
-from montsweep.model.design import write_files
 from montsweep.store import Fault, Row, Store, make_row, read_rows
 from montsweep.store.find import RESULTS
-from montsweep.store.folder import METADATA, POINTS, TABLE, ignored_folder
-from montsweep.support.explanations import EXPLANATION, is_id
+from montsweep.store.folder import METADATA, TABLE
 from montsweep.sweep.progress import summarise
 
 _BACKEND = "vitis"
@@ -62,9 +60,7 @@ def _import_projects(folders: list[Path], out: Path) -> int:
         before = {row["point"]: row for row in read_rows(out)}
         rows = [_merged(before.get(row["point"], {}), row) for row in rows]
         store.add_imported(rows)
-        for each, _ in found:
-            if each.explanation and is_id(each.point):
-                write_files(ignored_folder(out / POINTS) / each.point, {EXPLANATION: each.explanation})
+        store.keep_explanations({each.point: each.explanation.strip() for each, _ in found})
     print(summarise(rows))
     if waiting := [each.point for each, _ in found if each.outcome is None]:
         print(f"Not run yet: {len(waiting)}, such as {waiting[0]}")

@@ -4,7 +4,7 @@ import contextlib
 import csv
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -12,8 +12,10 @@ import filelock
 import msgspec
 
 from montsweep.errors import InputError
+from montsweep.model.columns import MEASURED
 from montsweep.store.metadata import FORMAT, Metadata
 from montsweep.store.rows import Row, from_csv, to_csv
+from montsweep.support.explanations import EXPLANATIONS, Explanations, encode
 
 TABLE = "points.csv"
 METADATA = "sweep.json"
@@ -147,6 +149,16 @@ class Store:
             backend = next((row["backend"] for row in table.values() if row), "")
             metadata = Metadata(name=self.folder.resolve().name, backend=backend)
         self.begin(msgspec.structs.replace(metadata, total=max(metadata.total, len(table))), table)
+
+    def keep_explanations(self, new: Mapping[str, str] | None = None) -> None:
+        """Writes those of the table's measured points. `new` has texts by id, to replace those in the folder."""
+        known, texts = Explanations(self.folder), {}
+        for row in self._table.values():
+            if row and row["status"] in MEASURED:
+                point, fingerprint = row["point"], row.get("fingerprint")
+                texts[fingerprint or point] = (new or {}).get(point) or known.of(point, fingerprint)
+        if any(texts.values()):
+            replace_file(self.folder / EXPLANATIONS, encode({key: text for key, text in texts.items() if text}))
 
     def _write_journal(self, rows: Iterable[Row]) -> None:
         replace_file(self.folder / _JOURNAL, msgspec.json.Encoder().encode_lines(rows))

@@ -18,7 +18,10 @@ class _File(msgspec.Struct):
     paragraphs: list[str]
     """Each is there once, however many points share it."""
     points: dict[str, list[Annotated[int, msgspec.Meta(ge=0)]]]
-    """By a row's fingerprint, so that a text is never shown beside the figures of another build."""
+    """By a row's fingerprint, so that a text is never shown beside the figures of another build.
+
+    An imported row has none, and goes by its id.
+    """
 
 
 class Explanations:
@@ -34,19 +37,15 @@ class Explanations:
 
     def of(self, point: str, fingerprint: str | None) -> str:
         """The text that was kept, or else that in the point's folder, or else nothing."""
-        if fingerprint in self._kept:
-            return self._kept[fingerprint]
+        if kept := self._kept.get(fingerprint or point):
+            return kept
         file = self._results / "points" / point / EXPLANATION
-        return file.read_text(encoding="utf-8").strip() if is_id(point) and file.is_file() else ""
-
-
-def is_id(text: str) -> bool:
-    """Whether it can name a point's folder. A table or an import may have any text in that place."""
-    return bool(re.fullmatch(r"\w[\w.+-]*", text)) and len(text.encode()) < 256
+        is_id = re.fullmatch(r"\w[\w.+-]*", point) and len(point.encode()) < 256  # A table may have any text there.
+        return file.read_text(encoding="utf-8").strip() if is_id and file.is_file() else ""
 
 
 def encode(texts: Mapping[str, str]) -> bytes:
-    """The file for these texts, by their fingerprints. A paragraph or a point takes a line, for git's sake."""
+    """The file for these texts, by their keys. A paragraph or a point takes a line, for git's sake."""
     places: dict[str, int] = {}
     points = {key: [places.setdefault(each, len(places)) for each in text.split("\n\n")] for key, text in texts.items()}
     paragraphs = b",\n".join(map(msgspec.json.encode, places))

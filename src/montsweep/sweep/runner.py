@@ -16,9 +16,8 @@ from montsweep.errors import SetupError
 from montsweep.kernel import Point
 from montsweep.model.columns import MEASURED
 from montsweep.store import Fault, Row, Store
-from montsweep.store.folder import POINTS, TABLE, ignored_folder, known_rows, read_rows, replace_file
+from montsweep.store.folder import POINTS, TABLE, ignored_folder, known_rows
 from montsweep.support import cache
-from montsweep.support.explanations import EXPLANATIONS, Explanations, encode
 from montsweep.support.inputs import as_list, choose
 from montsweep.support.machine import FULL_DISK
 from montsweep.sweep.forecast import Forecast, note_measured
@@ -169,18 +168,9 @@ def execute(plan: Plan, quiet: bool) -> None:
             store.describe(plan.metadata(search.run(plan.budget, evaluate)))
         for _ in measure(missing):
             pass
-        store.flush()
-        _keep_explanations(plan.folder)
+        store.keep_explanations()
     if missing or plan.budget:
         cache.trim()
-
-
-def _keep_explanations(folder: Path) -> None:
-    explanations = Explanations(folder)
-    rows = [row for row in read_rows(folder) if row["status"] in MEASURED and "fingerprint" in row]
-    texts = {row["fingerprint"]: text for row in rows if (text := explanations.of(row["point"], row["fingerprint"]))}
-    if texts:
-        replace_file(folder / EXPLANATIONS, encode(texts))
 
 
 def emit(plan: Plan) -> int:
