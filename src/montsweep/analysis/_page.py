@@ -47,6 +47,7 @@ def render(title: str, df: pd.DataFrame, sections: list[Section], files: Mapping
     environment = jinja2.Environment(loader=jinja2.PackageLoader("montsweep.analysis", "page"), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":"), "ensure_ascii": False}
     environment.filters |= {"base64": lambda data: base64.b64encode(data).decode(), "grid": _grid}
+    df = with_metrics(df)
     counts = df["status"].value_counts()
     # A table that was loaded and saved again has runs of other names.
     folders = {run: files.get(run, next(iter(files.values()))).parent for run in df["run"].unique()}
@@ -76,7 +77,6 @@ def _grid(df: pd.DataFrame, knobs: Collection[str] = ()) -> list[dict[str, Any]]
 
 def _explorer(df: pd.DataFrame) -> dict[str, Any]:
     """Every point, measured or not. A set's rows are in the order in which `best` breaks ties."""
-    df = with_metrics(df)
     usable = measured(df)
     derived = [column_of(df, name) for name in OPEN_NAMES]
     further = [name for name in df.select_dtypes("number").columns if name.startswith(("board_", "estimate_"))]

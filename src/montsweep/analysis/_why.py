@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from montsweep.analysis._columns import BUS_TIME, OPEN_NAMES, column_of, knobs, show
-from montsweep.analysis._derived import with_metrics
+from montsweep.analysis._derived import having
 from montsweep.model.columns import ADDED, MEASURED, SYSTEM
 
 Row = Mapping[str, Any]
@@ -51,7 +51,7 @@ _CYCLES = {"simulation": "simulated", "cosimulation": "co-simulated by Vitis", "
 
 
 def rows_of(df: pd.DataFrame) -> Iterator[Row]:
-    df = with_metrics(df)
+    df = having(df, [BUS_TIME])
     own = {column_of(df, name): name for name in (*ADDED, *OPEN_NAMES)}
     figures = df.drop(columns=[knob for knob in knobs(df) if knob != "clock_ns"]).rename(columns=own)
     for row in figures.astype(object).where(figures.notna(), None).to_dict("records"):

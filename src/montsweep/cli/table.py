@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, names = parser.add_argument, _choosing.names
     add(
         "--points",
-        type=names,
+        type=_ids,
         default=[],
         metavar="IDS",
         help="these alone (default: the front and each kernel's best)",

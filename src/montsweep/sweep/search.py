@@ -37,9 +37,8 @@ class Search:
         self._taken: set[str] = set()
         self._measured: list[tuple[_Params, Row]] = []
         self._axes = [_axes(grid) for grid in sweep.grids]
-        axes: dict[str, list[KnobValue]] = {"grid": [str(number) for number in range(len(sweep.grids))]}
-        axes |= {name: values for each in self._axes for name, values in each.items()}
-        self._sizes = {name: len(values) for name, values in axes.items()}
+        self._sizes = {"grid": len(sweep.grids)}
+        self._sizes |= {name: len(values) for each in self._axes for name, values in each.items()}
         self._starts = [params for params, _ in self._free(map(self._params, sweep.starts))]
 
     def run(self, budget: int, evaluate: Callable[[list[Point]], list[Row]]) -> int:
