@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from montsweep.analysis import with_metrics
 from montsweep.cli import main
 from montsweep.errors import InputError
 from montsweep.overlay import _rsa_gain as system
@@ -37,6 +38,12 @@ def test_figures_worked_by_hand(round_workload):
     assert view["keygen_gain"]["power"] == pytest.approx(3125 / (125 + 102))
     assert view[["rsa_private_ms", "keygen_gain"]][3:].isna().all(axis=None)
     assert view["loses_to_arm"][4:].isna().all()
+
+
+def test_a_point_with_a_processor_has_its_bus_counted_once():
+    points = POINTS[:2].assign(cycles_source=["system-simulation", "simulation"])
+    assert list(system_view(points, bus_ns=100)["system_us"]) == [10, 11]
+    assert list(with_metrics(points, bus_ns=100)["system_us"]) == [10, 11]
 
 
 def test_a_whole_private_operation_is_one_call_and_makes_no_keys(round_workload):

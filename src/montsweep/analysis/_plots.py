@@ -169,11 +169,11 @@ def _title(df: pd.DataFrame, x: str, y: str) -> str:
 
 
 def _name(equals: pd.DataFrame, knobs: list[str], alone: bool) -> str:
-    """Names points that lie on one another: by their knobs where few were swept, else by the shortest id.
+    """Names points that lie on one another: by their knobs where one or two were swept, else by the shortest id.
 
     A kernel that is `alone` in its plot needs no name.
     """
-    if len(knobs) > 2:
+    if len(knobs) > 2 or (alone and not knobs):
         return str(min(equals["point"], key=len)) + (f" (+{len(equals) - 1})" if len(equals) > 1 else "")
     words = []
     for knob in knobs:

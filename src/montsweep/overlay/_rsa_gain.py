@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from montsweep.errors import InputError
+from montsweep.model.columns import SYSTEM
 from montsweep.model.transfers import BUS_NS
 
 ARM_PRODUCT_US = 25.0
@@ -26,7 +27,8 @@ def system_view(
 ) -> pd.DataFrame:
     """Adds these estimates to a table of points, empty where they do not apply:
 
-    - `bus_us` and `system_us`: one operation's transfers, and those plus `latency_us`.
+    - `bus_us` and `system_us`: one operation's transfers, and those plus `latency_us`. A point with a processor has
+      its transfers in its latency, so they add nothing.
     - `arm_us` and `loses_to_arm`: the ARM's time for the same operation, and whether that is less.
     - `rsa_private_ms`: fabric and bus for both halves of an RSA-2048 private operation.
     - `keygen_gain` and `decrypt_gain`: how many times faster RSA-2048 gets, with what stays on the ARM.
@@ -41,7 +43,8 @@ def system_view(
     operation = df.reindex(columns=["operation"])["operation"]
     is_product, is_power = operation.isin(["montmul", "modmul"]), operation.isin(["modexp"])
     is_private = operation.isin(["rsa_private"])
-    bus_us = given["bus_words"] * bus_ns / 1000
+    counts_its_bus = df.reindex(columns=["cycles_source"])["cycles_source"].isin([SYSTEM])
+    bus_us = (given["bus_words"] * bus_ns / 1000).mask(counts_its_bus, 0)
     system_us = given["latency_us"] + bus_us
 
     size, decrypt = given["operand_bits"] / _PRIME_BITS / (1 + is_private), WORKLOAD["decrypt"]
