@@ -1,4 +1,5 @@
 import functools
+import gc
 import importlib.util
 import os
 import shutil
@@ -11,6 +12,7 @@ import pytest
 
 def pytest_configure(config):
     """Gives the session one temporary cache, which xdist's workers inherit. $MONTSWEEP_TEST_CACHE keeps one instead."""
+    gc.set_threshold(50_000)  # A worker holds every library and test, so each collection is slow.
     if hasattr(config, "workerinput"):
         return
     cache = os.environ.get("MONTSWEEP_TEST_CACHE")
@@ -20,6 +22,7 @@ def pytest_configure(config):
     os.environ["MONTSWEEP_CACHE"] = cache
     os.environ["MONTSWEEP_CHECK_CASES"] = "40"  # The tests of the check's own power ask for more.
     os.environ["MPLBACKEND"] = "agg"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each process that a test starts compiles the package anew.
     # A shell's background job ignores Ctrl-C, and so would the runs that the tests start and interrupt.
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

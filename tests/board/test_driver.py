@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from montsweep.backends import load_backend
+from montsweep.backends.builtin import Builtin
 from montsweep.board import BoardError, load
 from montsweep.board import _zynq as zynq
 from montsweep.check import check
@@ -65,7 +66,7 @@ ROWS = [
 @pytest.mark.parametrize(("kernel", "word_bits", "ports"), ROWS)
 def test_row_kernels_through_pynq(kernel, word_bits, ports, board, built, tmp_path):
     point = load_kernel(kernel).point(operand_bits=96, word_bits=word_bits, ports=ports, pipeline=word_bits != 16)
-    acc = load(built(write_overlay(point, load_backend().build(point), tmp_path / "row")), device=board)
+    acc = load(built(write_overlay(point, Builtin(closes_timing=False).build(point), tmp_path / "row")), device=board)
     table = check(point, acc, acc.parameters)
 
     a, b, n = 3**59, 5**40, 2**96 - 17

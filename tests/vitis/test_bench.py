@@ -61,9 +61,6 @@ def check_bench(folder, headers):
     status, output = run_bench(folder)
     assert status == 1 and output.startswith("MISMATCH in call") and "1 wrong values" in output
 
-    (folder / "vectors.txt").write_text("\n".join(lines))
-    assert run_bench(folder) == (2, "BENCH FAULT: vectors.txt is missing or cut short\n")
-
 
 @pytest.mark.parametrize("name", bundled_kernels())
 def test_a_bundled_kernel_passes_its_bench_and_fails_a_corrupted_one(name, amd_headers, tmp_path):
@@ -76,9 +73,12 @@ def test_a_bundled_kernel_passes_its_bench_and_fails_a_corrupted_one(name, amd_h
     compile_as_scripted(tmp_path, "run_vivado_hls.tcl", amd_headers, "-fsyntax-only")
 
 
-def test_the_bench_declares_every_kind_of_argument(own_kernel, amd_headers, tmp_path):
+def test_the_bench_declares_every_kind_of_argument_and_needs_all_its_vectors(own_kernel, amd_headers, tmp_path):
     emit(own_kernel(EVERY_KIND_OF_ARGUMENT).point(), tmp_path)
     check_bench(tmp_path, amd_headers)
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("\n".join(vectors.read_text().splitlines()[:-1]))
+    assert run_bench(tmp_path) == (2, "BENCH FAULT: vectors.txt is missing or cut short\n")
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in EXAMPLES.iterdir()))
