@@ -3,8 +3,8 @@
     python benchmarks/search.py [SEEDS [METHOD ...]]
     python benchmarks/search.py measure               brings benchmarks/spaces up to date, in up to an hour
 
-Each method is replayed on committed tables: `thesis`, and every point that `--explore` derives from two examples. So no
-tool runs. Optuna's samplers need `optuna`, and its GP `torch` and `scipy` too.
+Each method is replayed on committed tables: `thesis`, and every point that `--explore` derives from three designs. So
+no tool runs. Optuna's samplers need `optuna`, and its GP `torch` and `scipy` too.
 """
 
 import importlib.util
@@ -26,8 +26,8 @@ from montsweep.sweep.space import load_sweep
 
 ROOT = Path(__file__).resolve().parents[1]
 SPACES = ROOT / "benchmarks/spaces"
-EXPLORED = {"histogram": (20, 48), "matmul": (12, 20)}
-"""Each example, and the budgets to try. 20 is the default of --explore."""
+EXPLORED = {"examples/histogram": (20, 48), "examples/matmul": (12, 20), "kernels/sha256": (12, 20)}
+"""Each design, and the budgets to try. 20 is the default of --explore."""
 TARGET = 0.98
 RANDOM_POINTS = 16
 FREE_TRIES = 10
@@ -37,14 +37,16 @@ FREE_TRIES = 10
 def spaces():
     """Each space's name, its sweep, its feasible rows by id, and the budgets to try."""
     yield "thesis", load_sweep("thesis"), feasible(ROOT / "results/thesis"), (30, 105)
-    for name, budgets in EXPLORED.items():
-        yield f"{name} --explore", load_sweep(SPACES / name / "sweep.toml"), feasible(SPACES / name), budgets
+    for design, budgets in EXPLORED.items():
+        folder = SPACES / Path(design).name
+        yield f"{design} --explore", load_sweep(folder / "sweep.toml"), feasible(folder), budgets
 
 
 def measure():
-    for name in EXPLORED:
-        explored(load_sweep(ROOT / "examples" / name), SPACES / name, needs_our_compiler=True)
-        montsweep.run(SPACES / name / "sweep.toml", SPACES / name, report=False)
+    for design in EXPLORED:
+        folder = SPACES / Path(design).name
+        explored(load_sweep(ROOT / design), folder, needs_our_compiler=True)
+        montsweep.run(folder / "sweep.toml", folder, report=False)
 
 
 def feasible(folder):
