@@ -9,6 +9,7 @@ from montsweep.errors import InputError, WrongResult
 from montsweep.kernel import load_kernel
 from tests.board.designs import overlay
 from tests.kernels.devices import check_natively, edited
+from tests.marks import slow
 
 KEY, OTHER = (rsa.generate_key(None, 128, rng=random.Random(seed)) for seed in (1, 2))
 
@@ -74,7 +75,9 @@ def test_the_self_test_leaves_out_loading_the_key(folder):
     assert selftest(folder, simulate=True)[0]["board_calls"] == 1
 
 
-@pytest.mark.parametrize(("bits", "lanes", "window", "lookahead"), [(130, 1, 1, 1), (250, 2, 6, 6), (1024, 2, 5, 3)])
+@pytest.mark.parametrize(
+    ("bits", "lanes", "window", "lookahead"), [(130, 1, 1, 1), (250, 2, 6, 6), slow(1024, 2, 5, 3)]
+)
 def test_every_shape_is_right(bits, lanes, window, lookahead):
     checked = check_natively("rsa_private", operand_bits=bits, lanes=lanes, window=window, lookahead=lookahead)
     assert checked.calls == 1

@@ -16,6 +16,7 @@ from montsweep.kernel import load_kernel
 from montsweep.operations.curves import Curve
 from tests.ecc.toys import SMALL, points
 from tests.kernels.devices import check_verilog, native, planned_check
+from tests.marks import slow
 
 AFFINE = load_kernel("affine")
 
@@ -50,7 +51,7 @@ def test_every_multiple_of_every_point_of_a_small_curve(units):
             expected = SMALL.add(expected, point)
 
 
-@pytest.mark.parametrize(("units", "javeeds"), [(1, 191_904), (2, 133_632)])
+@pytest.mark.parametrize(("units", "javeeds"), [slow(1, 191_904), (2, 133_632)])
 def test_the_cycles_are_within_5_percent_of_javeeds(units, javeeds):
     checked, _ = planned_check(AFFINE, operand_bits=192, units=units)
     assert checked.cycles_typical == pytest.approx(javeeds, rel=0.05)

@@ -17,6 +17,7 @@ from montsweep.operations.curves import curve_names, named_curve
 from montsweep.operations.polynomials import standard_polynomial
 from tests.ecc.nist import records
 from tests.kernels.devices import edited, native, planned_check
+from tests.marks import slow
 
 CAVP = "asymmetric/ECDSA/FIPS_186-3"
 B233 = named_curve("B-233")
@@ -60,7 +61,7 @@ def test_every_multiple_of_points_of_order_two_three_and_four():
         assert multiples.count(None) == 2
 
 
-@pytest.mark.parametrize("latency", [4, 9])
+@pytest.mark.parametrize("latency", [4, slow(9)])
 def test_no_register_is_read_too_soon_even_with_a_product_in_each_cycle(latency):
     checked, ii = planned_check("binary_ladder", operand_bits=163, fold=1, latency=latency)
     assert ii == 1
@@ -110,7 +111,7 @@ def test_the_signatures_of_rfc_6979(name):
         assert ecc.sign(None, key, message.encode(), digest.lower()) == bytes.fromhex(signature)
 
 
-@pytest.mark.parametrize("name", curve_names(binary=True))
+@pytest.mark.parametrize("name", [slow(name) if "193" in name else name for name in curve_names(binary=True)])
 def test_both_directions_with_openssl(acc, name, openssl, tmp_path):
     ours = ecc.generate_key(acc, name, random.Random(2))
     openssl(f"ecparam -name {name} -genkey -noout -out theirs.pem")

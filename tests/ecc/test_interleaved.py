@@ -11,6 +11,7 @@ from montsweep.kernel import load_kernel
 from montsweep.operations import load_host
 from montsweep.sim.simulation import Simulation
 from tests.kernels.devices import check_verilog
+from tests.marks import slow
 
 
 @pytest.mark.parametrize(("radix", "booth", "serial"), list(itertools.product([2, 4, 8], *[[False, True]] * 2)))
@@ -27,7 +28,7 @@ def test_every_design_multiplies(radix, booth, serial):
         assert host.modmul(a, b, n) == a * b % n
 
 
-@pytest.mark.parametrize(("radix", "bits"), [(2, 16), (4, 17), (8, 19), (16, 18), (16, 65)])
+@pytest.mark.parametrize(("radix", "bits"), [(2, 16), (4, 17), (8, 19), (16, 18), slow(16, 65)])
 def test_the_carry_save_design_multiplies_in_constant_time(radix, bits):
     checked, _ = check_verilog("interleaved", operand_bits=bits, radix=radix, carry_save=True)
     assert checked.cycles_min == checked.cycles

@@ -15,6 +15,7 @@ from montsweep.errors import InputError, WrongResult
 from montsweep.operations.curves import named_curve
 from tests.ecc.test_curves import THEIRS
 from tests.ecc.toys import SMALL, points
+from tests.marks import slow
 
 P256 = named_curve("P-256")
 KEY = ecc.private_key(None, P256, 0xC0FFEE)
@@ -29,7 +30,9 @@ def encoded(key, form=PublicFormat.UncompressedPoint):
     return key.public_key().public_bytes(Encoding.X962, form)
 
 
-@each_curve
+@pytest.mark.parametrize(
+    "curve", [slow(curve) if curve.key_size > 256 else curve for curve in THEIRS], ids=lambda curve: curve.name
+)
 def test_both_directions_on_the_simulated_board(board, curve):
     acc = board("ladder") if curve.key_size <= 256 else board("ladder", operand_bits=521, multipliers=2)
     calls = acc.calls

@@ -1,6 +1,6 @@
 """Hardware computes what its C++ does, for random programs and for those in cases/.
 
-MONTSWEEP_TEST_SEEDS=1000 runs that many random ones.
+MONTSWEEP_TEST_SEEDS=1000 with `-m ""` runs that many random ones.
 """
 
 import os
@@ -21,6 +21,7 @@ from tests.hls import batches
 from tests.hls.port_programs import port_design
 from tests.hls.programs import first_difference, random_design
 from tests.hls.wide_programs import wide_design
+from tests.marks import slow
 
 SEEDS = range(int(os.environ.get("MONTSWEEP_TEST_SEEDS", "32")))
 CASES = [
@@ -34,7 +35,7 @@ def difference(design):
     return first_difference(NativeDevice(design), Simulation(compile_design(design), cycle_limit=10**6))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", [slow(seed) if seed % 2 else seed for seed in SEEDS])
 def test_a_random_program(seed):
     design = random_design(seed)
     assert difference(design) is None, f"{design.files['top.cpp']}{design.directives} at {design.clock_ns} ns"

@@ -6,13 +6,14 @@ import pytest
 
 from montsweep.errors import WrongResult
 from tests.kernels.devices import check_natively, check_verilog, edited, native
+from tests.marks import slow
 
 ORDERS = ["cios", "fios", "sos", "fips", "cihs"]
 ON_CHIP = ["none", "t", "a_n_t", "all"]
 
 
 @pytest.mark.parametrize("order", ORDERS)
-@pytest.mark.parametrize(("operand_bits", "word_bits"), [(64, 64), (1024, 17), (4096, 8)])
+@pytest.mark.parametrize(("operand_bits", "word_bits"), [(64, 64), (1024, 17), slow(4096, 8)])
 def test_each_order_is_right_in_one_call(order, operand_bits, word_bits):
     assert check_natively("scanning", order=order, operand_bits=operand_bits, word_bits=word_bits).calls == 1
 
@@ -28,7 +29,9 @@ def test_one_multiplier_can_do_all_the_products():
 
 
 @pytest.mark.parametrize("on_chip", ON_CHIP)
-@pytest.mark.parametrize(("rows", "operand_bits", "word_bits"), [(1, 4096, 8), (3, 1024, 17), (16, 64, 64)])
+@pytest.mark.parametrize(
+    ("rows", "operand_bits", "word_bits"), [(1, 256, 8), slow(1, 4096, 8), (3, 1024, 17), (16, 64, 64)]
+)
 def test_k_rows_are_right(on_chip, rows, operand_bits, word_bits):
     checked = check_natively("k_row", on_chip=on_chip, rows=rows, operand_bits=operand_bits, word_bits=word_bits)
     assert checked.calls == (1 if on_chip == "all" else 2 * -(-operand_bits // (rows * word_bits)))

@@ -13,6 +13,7 @@ from montsweep.operations import load_host, modexp
 from montsweep.operations.modular import striped
 from montsweep.sim.simulation import Simulation
 from tests.kernels.devices import check_natively, check_verilog, edited, native, planned_check
+from tests.marks import slow
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_a_broken_carry_or_reduction_is_wrong(name, old, new):
 
 
 @pytest.mark.parametrize(
-    ("operand_bits", "window", "digit_bits"), [(64, 1, 17), (64, 6, 17), (65, 2, 24), (127, 3, 34), (512, 5, 17)]
+    ("operand_bits", "window", "digit_bits"), [(64, 1, 17), (64, 6, 17), (65, 2, 24), (127, 3, 34), slow(512, 5, 17)]
 )
 def test_powers_are_right(operand_bits, window, digit_bits):
     knobs = {"operand_bits": operand_bits, "window": window, "digit_bits": digit_bits}

@@ -11,6 +11,7 @@ from montsweep.fabric.yosys import run_yosys
 from montsweep.hls.compiler import compile_design
 from montsweep.kernel import load_kernel
 from tests.hls.programs import random_arguments, random_design
+from tests.marks import slow
 from tests.rtl.designs import ROW_POINTS, row_replay
 from tests.rtl.replay import Replay, icarus, run, verilator
 
@@ -46,7 +47,7 @@ def test_results_and_cycles_agree(simulator, replays, tmp_path):
 WIDE = load_kernel("wide").point(operand_bits=128, clock_ns=6)
 
 
-@pytest.mark.parametrize("point", [*ROW_POINTS, WIDE], ids=lambda point: point.id)
+@pytest.mark.parametrize("point", [*ROW_POINTS, slow(WIDE)], ids=lambda point: point.id)
 def test_the_mapped_netlist_agrees(point, tmp_path):
     replay = row_replay(point)
     mapped = map_cells(replay.hardware.verilog, point.kernel.top)

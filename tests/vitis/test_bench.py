@@ -9,9 +9,11 @@ import pytest
 from montsweep.backends import Options, load_backend
 from montsweep.kernel import load_kernel
 from montsweep.kernel.folder import bundled_kernels
+from tests.marks import slow
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SMALL = {"operand_bits": 128}
+LONG_RUNNING = {"affine", "ec_multiply", "ladder", "p256"}
 
 EVERY_KIND_OF_ARGUMENT = """
 #define AP_INT_MAX_W 1100
@@ -62,7 +64,7 @@ def check_bench(folder, headers):
     assert status == 1 and output.startswith("MISMATCH in call") and "1 wrong values" in output
 
 
-@pytest.mark.parametrize("name", bundled_kernels())
+@pytest.mark.parametrize("name", [slow(name) if name in LONG_RUNNING else name for name in bundled_kernels()])
 def test_a_bundled_kernel_passes_its_bench_and_fails_a_corrupted_one(name, amd_headers, tmp_path):
     kernel = load_kernel(name)
     knobs = {"offload": "point"} if name == "ec_add" else {}
